@@ -30,7 +30,8 @@ impl Input {
         path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
     }
 
-    pub(super) fn is_pipe(&self) -> bool {
+    /// Whether the input can be read only once.
+    pub fn is_pipe(&self) -> bool {
         !matches!(self, Input::Path(path) if path.is_file() || path.is_dir())
     }
 }

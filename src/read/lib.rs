@@ -40,10 +40,12 @@ pub mod system;
 #[cfg(test)]
 mod tests;
 
-pub use formats::{TRUTH_HEADER, is_mail, parse_json_record, ris};
+pub use formats::{TRUTH_HEADER, is_mail, paper, parse_json_record};
 pub use input::{Input, Pace, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
-pub use load::{LoadInProgress, Loaded, Loader, StreamEvent, UnusedFields, fields_like_truth};
+pub use load::{
+    Envelope, LoadInProgress, Loaded, Loader, StreamEvent, UnusedFields, fields_like_truth, flags_for_answers,
+};
 pub use mapping::MappingQuestion;
 pub use mapping::outlines::find as find_outline;
 pub use mapping::presets::{self, with_preset};

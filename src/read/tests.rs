@@ -16,9 +16,28 @@ use tempfile::NamedTempFile;
 use super::{Input, Loader, MappingQuestion, ReadOptions, Source};
 
 /// Formats that say where they end, so that a cut can always be told.
-const FRAMED: [&str; 7] =
-    ["alerts.json", "presets/sarif.sarif", "alerts.parquet", "nested.parquet", "alerts.xlsx", "gzip", "zstd"];
-const UNFRAMED: [&str; 3] = ["alerts.csv", "alerts.jsonl", "utf-16"];
+const FRAMED: [&str; 9] = [
+    "alerts.json",
+    "presets/sarif.sarif",
+    "presets/trivy.json",
+    "presets/snyk.json",
+    "alerts.parquet",
+    "nested.parquet",
+    "alerts.xlsx",
+    "gzip",
+    "zstd",
+];
+const UNFRAMED: [&str; 9] = [
+    "alerts.csv",
+    "alerts.jsonl",
+    "utf-16",
+    "papers/ovid.ris",
+    "papers/savedrecs.txt",
+    "papers/pubmed.nbib",
+    "papers/endnote.enw",
+    "papers/endnote.xml",
+    "papers/library.bib",
+];
 
 fn sample(name: &str) -> Vec<u8> {
     match name {

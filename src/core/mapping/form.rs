@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use eyre::{Result, eyre};
 use serde::{Deserialize, Serialize};
 
-use super::field_names::{differs_only_in_indices, lies_inside};
+use super::field_names::{differs_only_in_indices, is_severity_in_list, lies_inside};
 use super::{FieldNames, GuessedGroup};
 use crate::queue::condition::Condition;
 use crate::queue::{DateOrder, DecimalMark, Role, same_name};
@@ -39,7 +39,7 @@ pub struct Mapping {
     /// A condition. Rows for which it holds are not items; a row that lacks its fields is kept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skip: Option<String>,
-    /// A field of times. Rows with one id are updates of one item, and the latest counts.
+    /// Fields of times. Rows with one id are updates of one item, and the latest counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updated: Option<FieldNames>,
     /// A field of times. Rows with one id and one time are copies of an item, and the copy that was edited last counts.
@@ -213,9 +213,14 @@ impl Mapping {
     }
 
     /// The members of `fields` that could be a role's value as well as its `own` field: the same place in a list's
-    /// other entries, and the field that raises a severity.
+    /// other entries, and the fields that raise a severity. A preset names those fields, since some tools list severities
+    /// that are not the item's. Without one, every severity in a list inside the item raises the item's own.
     pub fn rivals(&self, role: Role, own: &str, fields: &[String]) -> Vec<String> {
         let mut rivals: Vec<&String> = fields.iter().filter(|field| differs_only_in_indices(own, field)).collect();
+        if role == Role::Severity && self.preset.is_none() && self.raised_by.is_none() {
+            let listed = fields.iter().filter(|field| is_severity_in_list(field, own));
+            rivals.extend(listed.filter(|field| !differs_only_in_indices(own, field)));
+        }
         if let Some(raised_by) = self.raised_by.as_ref().filter(|_| role == Role::Severity) {
             let found: Vec<&String> = raised_by.names().iter().filter_map(|name| self.locate(name, fields)).collect();
             // An API gives a priority as an object, of which only the name is a level.

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use self::DecimalMark::{Comma, Point};
+use super::json;
 
 /// One value of one field. A missing value is empty text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +86,9 @@ impl<'a> Cell<'a> {
         fn inner(value: &Value) -> Option<String> {
             match value {
                 Value::Array(entries) if entries.len() < 2 => entries.first().map_or(Some(String::new()), inner),
-                Value::Object(fields) if fields.contains_key("display_value") => inner(fields.get("value")?),
+                Value::Object(fields) if Cell::is_pair(fields) => {
+                    inner(fields.get("value").or(fields.get("display_value"))?)
+                }
                 Value::Object(fields) if fields.len() == 1 => {
                     fields.iter().find(|(key, _)| key.starts_with('$')).and_then(|(_, value)| inner(value))
                 }
@@ -103,7 +106,22 @@ impl<'a> Cell<'a> {
         // A data frame writes a list as Python does.
         let python =
             text.strip_prefix("['").and_then(|rest| rest.strip_suffix("']")).filter(|word| !word.contains('\''));
-        python.map(String::from).or_else(|| inner(&serde_json::from_str(text).ok()?))
+        python.map(String::from).or_else(|| inner(&json::parse(text).ok()?))
+    }
+
+    /// Whether an object is one value as ServiceNow writes it: as it is stored, as it is shown, or both.
+    pub fn is_pair(fields: &Map<String, Value>) -> bool {
+        let is_reference = fields.len() == 2 && fields.contains_key("link") && fields.contains_key("value");
+        is_reference || fields.contains_key("display_value")
+    }
+
+    /// How a pair's value is shown to people, such as a group's name in place of its id. `None` for any other value.
+    pub(crate) fn shown_in_pair(self) -> Option<String> {
+        let Cell::Text(text) = self else { return None };
+        if !text.starts_with('{') || !text.contains("\"display_value\"") {
+            return None;
+        }
+        json::parse(text).ok()?["display_value"].as_str().map(String::from)
     }
 
     /// [`Cell::text`], from inside any wrapper.

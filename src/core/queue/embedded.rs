@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+use super::json;
+
 /// Python's strings and constants. A string is matched whole, so that a word in it is left alone.
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b"#).expect("the pattern is a constant")
@@ -26,13 +28,13 @@ pub(crate) fn json_in(text: &str) -> Option<Value> {
         return None;
     }
     let object = text.get(text.find('{')?..=text.rfind('}')?)?;
-    let parsed = serde_json::from_str(object).or_else(|_| serde_json::from_str(text)).ok();
+    let parsed = json::parse(object).or_else(|_| json::parse(text)).ok();
     let parsed = parsed.or_else(|| object.starts_with("{'").then(|| from_python(object))?);
     parsed.filter(|json| json.as_object().is_none_or(|fields| !fields.is_empty()))
 }
 
 fn from_python(object: &str) -> Option<Value> {
-    serde_json::from_str(&PYTHON.replace_all(object, as_json)).ok()
+    json::parse(&PYTHON.replace_all(object, as_json)).ok()
 }
 
 /// How JSON writes a string or a constant that [`PYTHON`] has found.

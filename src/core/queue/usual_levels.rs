@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::other_languages;
+
 /// Words that come together, each with its standard level.
 type Family = &'static [(&'static str, &'static str)];
 
@@ -88,21 +90,21 @@ fn find_labelled(text: &str) -> Option<(Family, &'static str)> {
 /// The name of the standard level that a value means. Where the value has a word and a number, the word decides.
 pub fn usual_level(text: &str) -> Option<&'static str> {
     let text = text.trim();
-    if text.len() >= 60 || !text.contains(|c: char| c.is_ascii_alphabetic()) {
+    if text.len() >= 60 || !text.contains(char::is_alphabetic) {
         return None;
     }
     let mut found = find(text);
     if found.is_none() && holds_a_word(text) {
         found = find_numbered(text).or_else(|| find_labelled(text));
     }
-    found.map(|(_, level)| level)
+    found.map(|(_, level)| level).or_else(|| other_languages::level(text))
 }
 
 /// A value with its standard level, and the other words of its family, which a later export may hold.
 pub(crate) fn usual_family(text: &str) -> Vec<(&str, &'static str)> {
     match find(text) {
         Some((family, _)) => family.to_vec(),
-        None => usual_level(text).map(|level| (text, level)).into_iter().collect(),
+        None => usual_level(text).map(|level| (text, level)).into_iter().chain(other_languages::family(text)).collect(),
     }
 }
 

@@ -26,6 +26,8 @@ pub enum WarningKind {
     DeletedMail,
     RowNames,
     OtherSheets,
+    /// Where in a JSON document the records were found, or which others were not read.
+    RecordsFound,
     TitleRows,
     TotalsRow,
     ShortRows,
@@ -132,9 +134,9 @@ impl WarningKind {
             | Missing(_) | Unscored | SparseField | UndatedUpdates | NothingToCut | NoCloseVerdict | Learning
             | Exception | Model | AsOfArrival => None,
             // These warnings say which rows are items. A row that was not read is not closed.
-            File | Incomplete | SkippedFiles | DeletedMail | RowNames | OtherSheets | TitleRows | TotalsRow
-            | RepeatedColumn | ScreeningRun | ExportLimit | EmptyFile | Empty | SkippedRows | WeightlessRows
-            | SupersededRows => None,
+            File | Incomplete | SkippedFiles | DeletedMail | RowNames | RecordsFound | OtherSheets | TitleRows
+            | TotalsRow | RepeatedColumn | ScreeningRun | ExportLimit | EmptyFile | Empty | SkippedRows
+            | WeightlessRows | SupersededRows => None,
             // These warnings bear on the figures or the evidence, and not on which items the rule closes.
             UnusedField(_) | RoleLost(_) | Misleading | Drift | NoTruth | HeaderTruth | Flattered | Split
             | FieldsLeftOut | RepeatedItems | RepeatedIds | UnmatchedReviews | Undated | StrayDates | UnknownDays

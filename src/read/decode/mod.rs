@@ -12,7 +12,7 @@ mod dictionary;
 pub(crate) mod notation;
 mod numbers;
 pub(crate) mod problems;
-mod rivals;
+pub(crate) mod rivals;
 mod word_cache;
 
 use std::borrow::Cow;

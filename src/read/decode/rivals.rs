@@ -1,11 +1,11 @@
 //! Other values of an item that could each be its severity, verdict, confidence or score.
 //!
 //! A role's field may be one entry of a list, such as `detections.0.severity`, and a tool may rank an item in a second
-//! field, as PagerDuty does with its priority. Of such rivals, the value that keeps the item open counts.
+//! field, as PagerDuty does with its priority, or list the item's parts with a severity for each. Of such rivals, the value that keeps the item open counts.
 
 use bumpalo::Bump;
 use cutline_core::mapping::{Mapping, Words, is_index};
-use cutline_core::queue::{Cell, Level, Reading, Record, Role, Table, Verdict, usual_level, value_at};
+use cutline_core::queue::{Cell, Level, Reading, Record, Role, Table, Verdict, json, usual_level, value_at};
 use serde_json::Value;
 
 /// Where the rivals of one role's field are, among a table's columns.
@@ -13,8 +13,8 @@ pub(crate) struct Rivals {
     pub role: Role,
     /// Columns that hold one rival each.
     single: Vec<usize>,
-    /// The column that holds the whole list as JSON, and the steps from there to the role's field.
-    list: Option<(usize, Vec<String>)>,
+    /// The columns that each hold a whole list as JSON, with the steps from there to a rival.
+    lists: Vec<(usize, Vec<String>)>,
 }
 
 impl Rivals {
@@ -29,28 +29,25 @@ impl Rivals {
         if !role.decides() {
             return None;
         }
-        let mut rivals = Rivals { role, single: Vec::new(), list: None };
+        let mut rivals = Rivals { role, single: Vec::new(), lists: Vec::new() };
         for rival in mapping.rivals(role, field, known) {
             rivals.single.push(wanted.len());
             wanted.push(rival);
         }
-        // The known fields come from the first records, and a later record's list may be longer than any list in those.
-        let steps: Vec<String> = field.split('.').map(String::from).collect();
-        if let Some(first_index) = steps.iter().position(|step| is_index(step)).filter(|&place| place > 0) {
-            let list = steps[..first_index].join(".");
-            rivals.list = Some((wanted.len(), steps[first_index..].to_vec()));
+        for (list, steps) in lists_of_rivals(role, field, mapping, known) {
+            rivals.lists.push((wanted.len(), steps));
             wanted.push(list);
         }
-        Some(rivals).filter(|rivals| !rivals.single.is_empty() || rivals.list.is_some())
+        Some(rivals).filter(|rivals| !rivals.single.is_empty() || !rivals.lists.is_empty())
     }
 
     /// Replaces each of `cells` that a rival outweighs. A missing value stays missing, which escalates its item.
     pub(crate) fn settle<'c>(&self, cells: &mut [Cell<'c>], table: &Table<'c>, judge: &Judge, arena: &'c Bump) {
         for (row, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_absent()) {
             let mut rivals: Vec<Cell> = self.single.iter().map(|&column| table.columns[column][row]).collect();
-            if let Some((column, steps)) = &self.list
-                && let Ok(list) = serde_json::from_str(&table.columns[*column][row].text())
-            {
+            for (column, steps) in &self.lists {
+                let text = table.columns[*column][row].text();
+                let Some(list) = text.starts_with('[').then(|| json::parse(&text).ok()).flatten() else { continue };
                 each_entry(&list, steps, &mut |value| rivals.push(Cell::Text(arena.alloc_str(&Record::show(value)))));
             }
             for rival in rivals.into_iter().filter(|rival| !rival.is_absent()) {
@@ -58,6 +55,29 @@ impl Rivals {
             }
         }
     }
+}
+
+/// Each list that holds `field` or one of its rivals, with the steps from the list to that field. The known fields come
+/// from the first records, and a later record's list may be longer than any list in those.
+pub(crate) fn lists_of_rivals(
+    role: Role,
+    field: &str,
+    mapping: &Mapping,
+    known: &[String],
+) -> Vec<(String, Vec<String>)> {
+    let mut lists = Vec::new();
+    for path in mapping.rivals(role, field, known).iter().map(String::as_str).chain([field]) {
+        let steps: Vec<&str> = path.split('.').collect();
+        let Some(first_index) = steps.iter().position(|step| is_index(step)).filter(|&place| place > 0) else {
+            continue;
+        };
+        let inner = steps[first_index..].iter().map(|&step| if is_index(step) { "0" } else { step }.to_owned());
+        let list = (steps[..first_index].join("."), inner.collect());
+        if !lists.contains(&list) {
+            lists.push(list);
+        }
+    }
+    lists
 }
 
 /// Visits the value at the end of `steps`, where an index stands for every entry of its list.

@@ -24,6 +24,8 @@ pub(crate) struct ReadContext {
     warnings: Mutex<Vec<Warning>>,
     /// The names given to columns whose own name an earlier column has.
     pub(crate) renamed: Distinct,
+    /// The paths at which a list of records has been found in a JSON document. A list at the top has the empty path.
+    pub(crate) record_paths: Distinct,
     /// `None` for a source that is small enough to stay in memory.
     spool: Option<Spool>,
     /// For the progress bar.

@@ -1,9 +1,10 @@
 //! Tells a JSON object that is a record from one that only holds records.
 
 use cutline_core::mapping::Mapping;
-use cutline_core::queue::{Role, counted};
+use cutline_core::queue::{Role, WarningKind, counted};
 use serde_json::{Map, Value};
 
+use super::context::ReadContext;
 use crate::mapping::role_names;
 
 /// Keys that hold the records in the answers of common APIs.
@@ -30,14 +31,19 @@ pub(crate) fn is_judged(role: Role) -> bool {
 /// Whether an object is a record rather than an envelope. An incident with a severity is a record, even if the incident
 /// lists its `alerts`.
 pub(crate) fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
-    let plain = fields.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
-    let roles: Vec<Role> = plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).collect();
+    let roles = own_roles(fields, mapping);
     if roles.iter().any(|&role| is_judged(role)) {
         return true;
     }
     let is_named = roles.contains(&Role::Id) || roles.contains(&Role::Title);
     let of_tickets: &[&str] = if is_named { &[] } else { &OF_TICKETS };
     !USUAL.iter().chain(of_tickets).any(|path| holds_records(fields, path, is_named))
+}
+
+/// The roles of an object's fields that hold one value each.
+pub(crate) fn own_roles(fields: &Map<String, Value>, mapping: &Mapping) -> Vec<Role> {
+    let plain = fields.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
+    plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).collect()
 }
 
 /// Whether a list of records lies at `path`. `is_named` says that the object has an id or a title of its own.
@@ -74,7 +80,7 @@ fn has_text(envelope: &Value, key: &str) -> bool {
 }
 
 /// The ways in which an answer says that its search went wrong or has not ended.
-pub(crate) fn faults(envelope: &Value) -> Vec<String> {
+fn faults(envelope: &Value) -> Vec<String> {
     let flags = [
         ("timed_out", "its search timed out"),
         ("terminated_early", "its search was ended early"),
@@ -106,12 +112,11 @@ fn error_messages(envelope: &Value) -> impl Iterator<Item = &str> {
     texts.chain([&envelope["error"]["message"]]).filter_map(Value::as_str)
 }
 
-/// The path of the longest list of objects, and that list's length.
-pub(crate) fn likeliest_path(fields: &Map<String, Value>) -> Option<(String, usize)> {
-    let lists = fields.iter().filter_map(|(key, value)| match value {
-        Value::Array(entries) if entries.first().is_some_and(Value::is_object) => Some((key.clone(), entries.len())),
-        Value::Object(inner) => likeliest_path(inner).map(|(path, len)| (format!("{key}.{path}"), len)),
-        _ => None,
-    });
-    lists.max_by_key(|(_, len)| *len)
+/// Says that items may be missing, if an answer says that its search went wrong.
+pub(crate) fn warn_of_faults(name: &str, envelope: &Value, context: &ReadContext) {
+    let faults = faults(envelope);
+    if !faults.is_empty() {
+        let text = format!("{name} may lack items, since {}; run the search again.", faults.join(", and "));
+        context.warn(WarningKind::Incomplete, text);
+    }
 }

@@ -9,6 +9,7 @@
 //! where it came waits in the `spool`.
 
 mod block;
+pub(crate) mod collections;
 mod context;
 pub(crate) mod envelope;
 pub(crate) mod listing;
@@ -37,15 +38,21 @@ pub(crate) use block::{Block, Feed};
 pub(crate) use context::{Distinct, ReadContext};
 pub use mail::{TRUTH_HEADER, is_mail};
 pub(crate) use text::{BYTE_ORDER_MARK, rough_cells};
-pub use text::{parse_json_record, ris};
+pub use text::{paper, parse_json_record};
 
 /// The first bytes of formats that cutline does not read, with what the user can do about each format.
-const FOREIGN: [(&[u8], &str); 6] = [
+const FOREIGN: [(&[u8], &str); 12] = [
     (b"\xD0\xCF\x11\xE0", "is an old or password-protected Office file; save it as xlsx or CSV"),
     (b"SQLite f", "is a database; if it is a store, name it with --store, or list it with `cutline audit`"),
     (b"\xFD7zXZ", "is packed with xz; pipe it in with `xz -dc FILE | cutline -`"),
     (b"BZh91AY", "is packed with bzip2; pipe it in with `bzip2 -dc FILE | cutline -`"),
     (b"ARROW1", "is an Arrow file; save it as Parquet"),
+    (b"7z\xBC\xAF", "is a 7-Zip archive; unpack it"),
+    (b"Rar!\x1A", "is a RAR archive; unpack it"),
+    (b"Obj\x01", "is an Avro file; save it as Parquet"),
+    (b"ElfFile\0", "is a Windows event log; export the items as CSV or JSON"),
+    (b"\x89PNG", "is a picture; export the items as CSV or JSON"),
+    (b"{\\rtf", "is an RTF document; export the items as CSV, or references as RIS"),
     (b"%PDF-", "is a PDF; export the items as CSV or JSON"),
 ];
 /// How many bytes it takes to tell a binary format.

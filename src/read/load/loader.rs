@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
-use cutline_core::queue::{Queue, Records, Role, Roles, Warning, same_name};
+use cutline_core::queue::{Doubt, Queue, Records, Role, Roles, Warning, same_name};
 use jiff::tz::TimeZone;
 
 use super::{lookalikes, saved_scores};
@@ -50,6 +50,23 @@ impl Loader {
     /// Whether `fields` have a role's field, or a fallback for that field.
     pub(super) fn has(&self, role: Role, field: &str, fields: &[String]) -> bool {
         fields.iter().any(|known| same_name(known, field)) || !self.mapping.fallbacks(role, fields).is_empty()
+    }
+
+    /// The fields that this pull may lack. A severity may be lacking only while no other field could be that severity
+    /// under a new name.
+    pub(super) fn sparse_fields(&self) -> Vec<SparseField> {
+        let mut sparse = self.sparse.clone();
+        let Some(severity) = self.mapping.fields.get(&Role::Severity).and_then(|field| field.names().first()) else {
+            return sparse;
+        };
+        let fields = self.source.fields();
+        if !sparse.iter().any(|field| field.name == *severity) || self.has(Role::Severity, severity, &fields) {
+            return sparse;
+        }
+        if !fields.iter().any(|field| lookalikes::may_be_a_severity(field, self.source.sample())) {
+            sparse.push(SparseField { name: severity.clone(), most_items: Doubt::LEAST_ITEMS - 1 });
+        }
+        sparse
     }
 
     /// Whether the severity is left to be found.

@@ -1,9 +1,10 @@
 //! Fields whose values look like a role that the queue lacks. The first records decide.
 
 use cutline_core::mapping::{Mapping, Words};
-use cutline_core::queue::{Cell, Queue, Reading, Record, Truth, same_name, usual_level};
+use cutline_core::queue::{Cell, Queue, Reading, Record, Truth, Verdict, same_name, usual_level};
 use eyre::Result;
 
+use super::answers;
 use crate::mapping::role_names;
 use crate::source::SAMPLED_RECORDS;
 
@@ -30,6 +31,7 @@ const TRUTH_NAMES: [&str; 16] = [
     "positive",
     "y",
 ];
+const ANSWERS_EXAMINED: usize = 40;
 const FIELDS_EXAMINED: usize = 2000;
 
 /// The values of `field` in `sample`, without the blanks.
@@ -65,14 +67,48 @@ pub(crate) fn severity_among<'f>(fields: impl Iterator<Item = &'f String>, sampl
     named.filter(|(_, field)| are_levels(&values(sample, field))).min_by_key(|(rank, _)| *rank).map(|(_, field)| field)
 }
 
+/// Whether either a field's name or its values suggest a severity.
+pub(super) fn may_be_a_severity(field: &str, sample: &[Record]) -> bool {
+    let values = values(sample, field);
+    !values.is_empty() && (role_names::severity_likeness(field).is_some() || are_levels(&values))
+}
+
 /// The queue's fields that have no role.
 pub(super) fn unmapped(queue: &Queue) -> impl Iterator<Item = String> {
     let fields = queue.source.fields().into_iter().take(FIELDS_EXAMINED);
     fields.filter(|field| !queue.roles.values().any(|used| same_name(used, field)))
 }
 
-/// The fields without a role whose values read as real and benign, the likeliest first.
+/// The fields without a role whose values read as real and benign, the likeliest first. A triager's answers are left out.
 pub fn fields_like_truth(queue: &Queue, mapping: &Mapping) -> Result<Vec<String>> {
+    let mut fields = fields_of_outcomes(queue, mapping)?;
+    fields.retain(|field| !answers::is_an_answer(queue, field));
+    Ok(fields)
+}
+
+/// The field without a role that seems to hold a triager's answers, and the flags that would make it the verdict.
+pub fn flags_for_answers(queue: &Queue, mapping: &Mapping) -> Result<Option<(String, String)>> {
+    let sample = first_records(queue)?;
+    let words = Words::new(mapping)?;
+    let mut fields: Vec<String> = unmapped(queue).filter(|field| are_answers(&sample, field, &words)).collect();
+    fields.retain(|field| answers::is_an_answer(queue, field));
+    let with_confidence = fields.iter().find(|field| answers::confidence_beside(queue, field).is_some());
+    let Some(field) = with_confidence.or(fields.first()).cloned() else { return Ok(None) };
+    let mut flags = format!("--map verdict={field}");
+    if let Some(confidence) = answers::confidence_beside(queue, &field).filter(|_| queue.confidence.is_none()) {
+        flags += &format!(" --map confidence={confidence}");
+    }
+    Ok(Some((field, flags)))
+}
+
+/// Whether one of a field's first values means close.
+fn are_answers(sample: &[Record], field: &str, words: &Words) -> bool {
+    let mut short = each_value(sample, field).take(ANSWERS_EXAMINED).filter(|value| value.len() < 40);
+    short.any(|value| words.verdict(Cell::Text(&value)) == Reading::Value(Verdict::Close))
+}
+
+/// The fields without a role whose values read as real and benign, whoever said so.
+fn fields_of_outcomes(queue: &Queue, mapping: &Mapping) -> Result<Vec<String>> {
     let sample = first_records(queue)?;
     // A preset's truth values speak only of the preset's own field.
     let mut declared = Mapping::default();

@@ -8,6 +8,7 @@
 //! [`Loader::load`] and [`Loader::stream`] share that one pass, so a stream reads each item as a file would. The other
 //! modules answer questions about a source or a loaded queue: `survey`, `lookalikes` and `unused_fields`.
 
+mod answers;
 mod envelope;
 mod loader;
 mod lookalikes;
@@ -24,17 +25,20 @@ mod warnings;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
+use cutline_core::mapping::Mapping;
 use cutline_core::queue::{Records, Role, Roles};
 use eyre::Result;
 
+pub use self::envelope::Envelope;
 pub use self::loader::{Loaded, Loader};
-pub use self::lookalikes::fields_like_truth;
+pub use self::lookalikes::{fields_like_truth, flags_for_answers};
 use self::progress::Evidence;
 pub use self::progress::LoadInProgress;
 use self::row_filter::{Filtered, RowFilter};
 pub use self::unused_fields::UnusedFields;
 use self::updates::LatestRows;
 use super::decode::Decoder;
+use super::decode::rivals::lists_of_rivals;
 use super::mapping::MappingQuestion;
 
 /// What a stream hands on.
@@ -111,21 +115,23 @@ impl Loader {
         let latest = Mutex::default();
         loop {
             let roles = self.roles_under(&mapping);
-            let decoder = Decoder::new(&mapping, &roles, &self.source.fields(), &self.zone)?;
+            let mut fields_seen = self.source.field_count();
+            let fields = self.source.fields();
+            let decoder = Decoder::new(&mapping, &roles, &fields, &self.zone)?;
+            let lists = lists_of_severities(&mapping, &roles, &fields);
             let mut progress =
                 LoadInProgress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);
-            let mut fields_seen = self.source.field_count();
             let flow = self.pass(&decoder, &roles, &latest, &mut |first_id, filtered| {
                 progress.absorb(first_id, filtered)?;
                 let new_fields = std::mem::replace(&mut fields_seen, self.source.field_count()) != fields_seen;
-                if progress.learn(false) || new_fields && self.roles_under(&mapping) != roles {
+                if progress.learn(false) || new_fields && !self.still_reads(&mapping, &roles, lists) {
                     return Ok(ControlFlow::Break(()));
                 }
                 let is_behind = progress.next_id() < furthest;
                 step(&mut progress, is_behind).map(ControlFlow::Continue)
             })?;
-            if flow.is_continue() && !progress.learn(true) && self.roles_under(&mapping) == roles {
-                self.source.allow_sparse_fields(&self.sparse, self.source.first_id() + progress.rows());
+            if flow.is_continue() && !progress.learn(true) && self.still_reads(&mapping, &roles, lists) {
+                self.source.allow_sparse_fields(&self.sparse_fields(), self.source.first_id() + progress.rows());
                 self.source.refuse_lacking_origin()?;
                 return Ok(progress);
             }
@@ -134,6 +140,11 @@ impl Loader {
             released = if self.source.first_id() > 0 { progress.evidence } else { Evidence::default() };
             mapping = progress.mapping;
         }
+    }
+
+    /// Whether the fields that are known now give the same `roles`, and as many `lists` of severities, as before.
+    fn still_reads(&self, mapping: &Mapping, roles: &Roles, lists: usize) -> bool {
+        self.roles_under(mapping) == *roles && lists_of_severities(mapping, roles, &self.source.fields()) == lists
     }
 
     /// Filters and decodes every table. `take` gets each result in order, with the id of the table's first record.
@@ -153,4 +164,9 @@ impl Loader {
         let fields = [decoder.fields.as_slice(), &filter.fields].concat();
         self.source.read_through(&fields, &|first_id, table| filter.apply(first_id, table, decoder), take)
     }
+}
+
+/// How many of a record's lists hold severities that may outweigh its own.
+fn lists_of_severities(mapping: &Mapping, roles: &Roles, fields: &[String]) -> usize {
+    roles.get(&Role::Severity).map_or(0, |field| lists_of_rivals(Role::Severity, field, mapping, fields).len())
 }

@@ -7,7 +7,7 @@ use cutline_core::queue::{Cell, Marks, Records, Table};
 use eyre::Result;
 
 use super::loader::Loader;
-use super::updates::{LatestRows, Updates};
+use super::updates::{LatestRows, UpdateFields, Updates};
 use crate::decode::{Decoded, Decoder};
 
 /// Decides which rows of a table are items, and decodes those rows.
@@ -20,7 +20,7 @@ pub(crate) struct RowFilter<'a> {
     /// The updates in the whole source, found by an earlier pass.
     updates: Updates,
     /// Stands in for `updates` in a followed file, whose updates cannot be found beforehand.
-    latest: Option<&'a Mutex<LatestRows>>,
+    latest: Option<(&'a Mutex<LatestRows>, UpdateFields)>,
 }
 
 /// The items of one table.
@@ -63,8 +63,8 @@ impl<'a> RowFilter<'a> {
         let mut filter = RowFilter { loader, skip, fields, updates: Updates::default(), latest: None };
         match loader.update_fields() {
             Some(fields) if loader.source.is_followed() => {
-                filter.fields.extend(fields);
-                filter.latest = Some(latest);
+                filter.fields.extend(fields.all());
+                filter.latest = Some((latest, fields));
             }
             Some(fields) => filter.updates = Updates::find(loader, &fields)?,
             None => {}
@@ -75,10 +75,10 @@ impl<'a> RowFilter<'a> {
     /// `first_id` is the id of the table's first record, when that is known.
     pub(crate) fn apply(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Filtered {
         let mut left_out = LeftOut::default();
-        let so_far = self.latest.as_ref().zip(first_id).map(|(latest, first_id)| {
+        let so_far = self.latest.as_ref().zip(first_id).map(|((latest, fields), first_id)| {
             let of_skip = self.skip.as_ref().map_or(0, |skip| skip.fields().len());
             let columns = &table.columns[decoder.fields.len() + of_skip..];
-            latest.lock().unwrap_or_else(PoisonError::into_inner).advance(first_id, columns, self.loader)
+            latest.lock().unwrap_or_else(PoisonError::into_inner).advance(first_id, columns, fields, self.loader)
         });
         let updates = so_far.as_ref().unwrap_or(&self.updates);
         let weightless = decoder.weightless_rows(table);

@@ -27,8 +27,9 @@ pub(crate) fn on_rows_left_out(left_out: LeftOut, loader: &Loader) -> Vec<Warnin
         warnings
             .push(WarningKind::WeightlessRows.says(format!("{} left out for a weight of 0.", rows_were(weightless))));
     }
-    let fields = loader.update_fields().unwrap_or_default();
-    let [updated, id, ..] = fields.as_slice() else { return warnings };
+    let Some(fields) = loader.update_fields() else { return warnings };
+    let updated = &fields.times[0];
+    let id = &fields.item[0];
     if superseded > 0 {
         warnings.push(
             WarningKind::SupersededRows
@@ -37,7 +38,8 @@ pub(crate) fn on_rows_left_out(left_out: LeftOut, loader: &Loader) -> Vec<Warnin
     }
     if undated > 0 {
         warnings.push(WarningKind::UndatedUpdates.says(format!(
-            "{} flagged and escalated, since an update of the same '{id}' has no readable '{updated}'.",
+            "{} flagged and escalated, since an update of the same '{id}' has no readable '{updated}', or has the same time \
+             and other values.",
             rows_were(undated)
         )));
     }

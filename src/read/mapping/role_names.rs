@@ -1,7 +1,7 @@
 //! Finds the field for each role: the field that the mapping gives, else a field with a usual name.
 
 use cutline_core::mapping::Mapping;
-use cutline_core::queue::{Role, Roles, same_name};
+use cutline_core::queue::{Role, Roles, names_a_severity_abroad, same_name};
 
 /// In bytes, over twice the longest usual name. The search for a header asks about whole lines too, which this rules
 /// out quickly.
@@ -38,6 +38,9 @@ fn usual_names(role: Role) -> &'static [&'static str] {
         Role::Title => &[
             "title",
             "subject",
+            "articletitle",
+            "documenttitle",
+            "primarytitle",
             "alertname",
             "name",
             "summary",
@@ -126,12 +129,16 @@ pub(crate) fn severity_likeness(name: &str) -> Option<usize> {
     const ENDINGS: [&str; 9] =
         ["severity", "sev", "criticality", "priority", "prio", "level", "urgency", "risk", "impact"];
     const OTHER_MEASURES: [&str; 6] = ["confidence", "certainty", "likelihood", "precision", "evidence", "effort"];
-    let name = plain(name.strip_suffix(".name").unwrap_or(name));
+    let whole = name.strip_suffix(".name").unwrap_or(name);
+    let name = plain(whole);
     let name = ["name", "label", "rating"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
     if OTHER_MEASURES.iter().any(|word| name.contains(word)) {
         return None;
     }
-    ENDINGS.iter().position(|ending| name.ends_with(ending))
+    ENDINGS
+        .iter()
+        .position(|ending| name.ends_with(ending))
+        .or_else(|| names_a_severity_abroad(whole).then_some(ENDINGS.len()))
 }
 
 /// The role that the mapping gives a field, else the role that the field usually has.

@@ -12,8 +12,10 @@ use crate::formats::{ReadContext, has_own_reader};
 use crate::input::Input;
 
 /// The endings of the files that are read from a folder.
-const EXTENSIONS: [&str; 11] =
-    ["csv", "tsv", "tab", "json", "jsonl", "ndjson", "sarif", "parquet", "pq", "xlsx", "ris"];
+const EXTENSIONS: [&str; 15] = [
+    "csv", "tsv", "tab", "json", "jsonl", "ndjson", "sarif", "parquet", "pq", "xlsx", "ris", "bib", "nbib", "enw",
+    "ciw",
+];
 /// The folders in which a data lake keeps notes about its files.
 const LAKE_FOLDERS: [&str; 3] = ["_delta_log", "_temporary", "_spark_metadata"];
 const COMPRESSED: [&str; 2] = ["gz", "zst"];

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGua
 use std::thread;
 use std::time::Duration;
 
-use cutline_core::queue::{Record, Warning};
+use cutline_core::queue::{Record, Warning, WarningKind};
 use eyre::{Result, bail};
 
 use super::derived::{DerivedFields, WithDerived};
@@ -110,6 +110,17 @@ impl Source {
     /// The formats met so far, such as "CSV".
     pub fn formats(&self) -> Vec<String> {
         self.formats.all()
+    }
+
+    /// The path at which the first JSON document's list of records was found. `None` when it had no such list.
+    pub(crate) fn path_of_records(&self) -> Option<String> {
+        self.context.record_paths.all().into_iter().next()
+    }
+
+    /// Tells the user that the records were taken from a path that they did not name.
+    pub fn note_found_records(&self, path: &str) {
+        let text = format!("The records were found under '{path}'; --records names another place.");
+        self.context.warn(WarningKind::RecordsFound, text);
     }
 
     /// The other fields that go by the name `field`, in another letter case or in a repeated column.

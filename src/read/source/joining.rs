@@ -19,7 +19,8 @@ impl Source {
         let mut fields = self.fields();
         let derived = &context.options.mapping.derive;
         let key = fields.iter().find(|field| derived.keys().any(|name| same_name(name, field))).cloned();
-        let Some(id) = key.clone().or_else(|| id_among(&fields, context)) else {
+        let batch_id = batch_id_among(&fields).cloned();
+        let Some(id) = key.clone().or(batch_id.clone()).or_else(|| id_among(&fields, context)) else {
             bail!(
                 "{name} has no id to join on (it has {}); name its field `id`, or as the queue's is named",
                 fields.join(", ")
@@ -35,7 +36,10 @@ impl Source {
             fields = labels;
         }
         fields.retain(|field| !same_name(field, &id));
+        // A batch's own `id` names the request, and must not replace the item's.
+        let passed_over = batch_id.and_then(|_| fields.extract_if(.., |field| same_name(field, "id")).next());
         let mut file = JoinedFile::new(name, &fields);
+        file.passed_over = passed_over;
         file.key = key;
         file.sheet_keys = sheet_keys;
         self.add_records_to(&mut file, &id)?;
@@ -66,6 +70,21 @@ fn labels_among(fields: &[String], context: &ReadContext) -> Vec<String> {
     fields.iter().filter(|field| role_names::role_of(field, mapping) == Some(Role::Truth)).cloned().collect()
 }
 
+/// In the results of a batch of requests to a language model, the field that has the id which the sender gave each.
+fn batch_id_among(fields: &[String]) -> Option<&String> {
+    // Each provider's name for that field, with how the name of a field beside it starts.
+    const BATCHES: [(&str, &str); 6] = [
+        ("custom_id", "response"),
+        ("custom_id", "result"),
+        ("custom_id", "error"),
+        ("recordId", "modelOutput"),
+        ("recordId", "modelInput"),
+        ("key", "response.candidates"),
+    ];
+    let mut batches = BATCHES.iter().filter(|(_, beside)| fields.iter().any(|field| field.starts_with(beside)));
+    batches.find_map(|(id, _)| named(fields, id))
+}
+
 /// The field to join on: a field named as the queue's id is, else a field with a usual name for an id. Failing both, a
 /// field that the queue has too, or the first field, unless its name gives it another role.
 fn id_among(fields: &[String], context: &ReadContext) -> Option<String> {
@@ -75,6 +94,9 @@ fn id_among(fields: &[String], context: &ReadContext) -> Option<String> {
     }
     if let Some(field) = role_names::field_for(Role::Id, fields) {
         return Some(field);
+    }
+    if let Some(field) = named(fields, "custom_id") {
+        return Some(field.clone());
     }
     let own = context.fields.all();
     let shared = own.iter().filter_map(|name| named(fields, name));

@@ -4,7 +4,9 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
+use cutline_core::queue::Cell;
 use eyre::{Result, ensure};
+use serde_json::{Map, Value};
 
 use super::folder;
 use super::inputs::{NESTED_FIELDS_SAMPLED, Source};
@@ -63,9 +65,23 @@ impl Source {
             let paths = record.leaves().into_iter().map(|(path, _)| path).enumerate();
             let paths =
                 paths.filter(|(index, path)| *index < NESTED_FIELDS_SAMPLED || record.fields.contains_key(&**path));
+            self.context.fields.add(pairs_in(&record.fields, ""));
             self.context.fields.add(paths.map(|(_, path)| path));
         }
     }
+}
+
+/// The paths of the objects that are one value each, as ServiceNow writes them.
+fn pairs_in(fields: &Map<String, Value>, prefix: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (key, value) in fields {
+        match value.as_object() {
+            Some(inner) if Cell::is_pair(inner) => paths.push(format!("{prefix}{key}")),
+            Some(inner) => paths.extend(pairs_in(inner, &format!("{prefix}{key}."))),
+            None => {}
+        }
+    }
+    paths
 }
 
 /// Reads a file to join as a source of its own. Of the queue's options, only the encoding applies to that file.

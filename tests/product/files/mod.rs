@@ -1,7 +1,9 @@
 //! Reading: formats, presets, joins, files as people save them, and limits.
 
 mod containers;
+mod envelopes;
 mod formats;
+mod hidden_values;
 mod limits;
 mod papers;
 mod presets;

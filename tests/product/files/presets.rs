@@ -4,7 +4,12 @@ use super::{assert_warns, each, fixture, inspect};
 use crate::support::Folder;
 
 /// A file, its items from info to critical, and its real and benign items.
-const EXPORTS: [(&str, [u64; 5], [u64; 2]); 20] = [
+const EXPORTS: [(&str, [u64; 5], [u64; 2]); 25] = [
+    ("grype.json", [1, 1, 0, 0, 1], [0, 0]),
+    ("trivy.json", [0, 1, 0, 1, 1], [0, 0]),
+    ("snyk.json", [0, 1, 1, 0, 1], [0, 0]),
+    ("gitlab.json", [1, 0, 1, 0, 1], [0, 0]),
+    ("gitlab.csv", [0, 1, 1, 0, 1], [1, 1]),
     ("dependabot.json", [0, 1, 1, 0, 1], [0, 1]),
     ("freshdesk.json", [0, 1, 1, 0, 1], [0, 0]),
     ("jira.csv", [1, 0, 1, 0, 1], [0, 0]),

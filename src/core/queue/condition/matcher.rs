@@ -87,6 +87,11 @@ impl Matcher {
             let outcomes = entries.iter().map(|entry| self.judge_text(entry));
             return self.unless_whole(text, outcomes.reduce(Match::beside).unwrap_or(Match::Open));
         }
+        // A person names a group or a state as it is shown, and a pair's value is the id behind that.
+        let shown = Cell::Text(text).shown_in_pair().filter(|_| !self.operator.orders());
+        if shown.is_some_and(|shown| self.judge_text(&shown) == Match::Yes) {
+            return Match::Yes;
+        }
         let text = &*Cell::Text(text).inner_text();
         if list::is_opaque(text) {
             return self.unless_whole(text, self.judge_opaque(text));

@@ -4,6 +4,7 @@
 //! spelling is tried only when that fails. The reader never guesses between day and month: it notes what the column
 //! shows in a [`TimeNotation`], from which its caller can settle the order.
 
+mod partial;
 mod zone_names;
 
 use std::sync::LazyLock;
@@ -134,7 +135,8 @@ impl<'a> TimeReader<'a> {
 
     #[inline(never)]
     fn read_slowly(&mut self, cell: Cell, quick: Option<i64>) -> Reading<Time> {
-        let seconds = quick.or_else(|| self.any_spelling(&cell.inner_text()));
+        let text = cell.inner_text();
+        let seconds = quick.or_else(|| self.any_spelling(&text)).or_else(|| self.start_of(partial::first_day(&text)?));
         match seconds.and_then(Time::from_seconds) {
             Some(time) => Reading::Value(time),
             None if cell.is_absent() => Reading::Missing,

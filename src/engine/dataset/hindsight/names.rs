@@ -11,6 +11,13 @@ const ENDINGS: [&str; 8] =
     ["closing", "closure", "closed", "dismissed", "dismissal", "resolution", "resolved", "determination"];
 const PEOPLE: [&str; 2] = ["analyst", "reviewer"];
 const FINDINGS: [&str; 8] = ["note", "notes", "comment", "comments", "label", "verdict", "decision", "conclusion"];
+/// A name such as `LastVerdict` speaks of where an investigation ended.
+const LAST: [&str; 2] = ["last", "final"];
+const OUTCOMES: [&str; 6] = ["verdict", "decision", "classification", "disposition", "outcome", "grade"];
+/// A name such as `ActionGrouped` or `remediation_action` speaks of what was done about an item. A bare `action` is more
+/// often what a sensor did when it raised the item.
+const ACTIONS: [&str; 2] = ["action", "actions"];
+const OF_A_RESPONSE: [&str; 5] = ["grouped", "granular", "remediation", "containment", "analyst"];
 /// How the names of the columns that ASReview adds begin. It writes one for each note and each tag.
 const SCREENING_TOOLS: [&str; 2] = ["asreview_", "exported_notes"];
 /// Reviews of literature keep each stage's decision in a column such as `label_abstract_screening`.
@@ -95,6 +102,8 @@ pub fn is_named_so(queue: &Queue, field: &str) -> bool {
 fn speaks_of_the_ending(queue: &Queue, field: &str) -> bool {
     has_word(field, &ENDINGS)
         || has_word(field, &PEOPLE) && has_word(field, &FINDINGS)
+        || has_word(field, &LAST) && has_word(field, &OUTCOMES)
+        || has_word(field, &ACTIONS) && has_word(field, &OF_A_RESPONSE)
         || starts_with_any(field, &SCREENING_STAGES) && queue.holds_papers()
 }
 

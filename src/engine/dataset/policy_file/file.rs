@@ -19,7 +19,7 @@ use super::exception::{WrittenBar, WrittenException};
 use super::sparse_fields::filled_shares;
 use crate::dataset::Analysis;
 use crate::dataset::request::FilledShares;
-use crate::dataset::request::score_span::{ScoreSpan, sampled_scores};
+use crate::dataset::request::score_span::ScoreSpan;
 use crate::dataset::{Evaluation, Inference, OtherTriagers, Request, load_model};
 
 /// The version that is written, and the newest that is read. Version 1 has a subset of its keys.
@@ -190,7 +190,7 @@ impl PolicyFile {
         let chosen_on = ChosenOn::of(evaluation, now);
         let mut file = PolicyFile::of(evaluation);
         if evaluation.cuts_given_score() {
-            file.scores = ScoreSpan::of(&sampled_scores(&evaluation.queue));
+            file.scores = evaluation.span_to_save();
         }
         file.sparse = filled_shares(evaluation)?;
         file.exceptions =

@@ -32,6 +32,11 @@ impl ScoreSpan {
         Some(ScoreSpan { least: *sizes.first()?, low: quantile(&sizes, 0.1), high: quantile(&sizes, 0.99) })
     }
 
+    /// The span that covers this span and another on the same scale.
+    pub(crate) fn widened_by(self, other: ScoreSpan) -> ScoreSpan {
+        ScoreSpan { least: self.least.min(other.least), low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     /// Whether `scores` are so far from this span that their scale must have changed.
     pub(crate) fn is_another_scale_than(&self, scores: &[f64]) -> bool {
         let sizes = sorted_sizes(scores);

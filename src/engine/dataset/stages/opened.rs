@@ -31,17 +31,31 @@ impl QueueLoader {
     /// Opens the request's inputs.
     pub fn new(request: Request) -> Result<QueueLoader> {
         let source = Source::open_at(request.mode.pace(), &request.inputs, request.read_options.clone())?;
-        QueueLoader::on(Arc::new(source), request)
+        let source = Arc::new(source);
+        match QueueLoader::on(source.clone(), request.clone()) {
+            Err(refusal) => QueueLoader::inside_envelope(source, request).unwrap_or(Err(refusal)),
+            opened => opened,
+        }
+    }
+
+    /// Opens files again at the path of their records, if that path is beyond doubt. A policy then saves the path.
+    fn inside_envelope(source: Arc<Source>, mut request: Request) -> Option<Result<QueueLoader>> {
+        let can_be_read_again = request.inputs.iter().chain(&request.read_options.join).all(|input| !input.is_pipe());
+        let (reader, card) = reader::with_model(source, &request).ok().filter(|_| can_be_read_again)?;
+        let path = reader.unknown_envelope().filter(|_| !has_own_shape(card.as_deref()))?.sure_path?;
+        request.read_options.mapping.records = Some(path.clone());
+        Some(QueueLoader::new(request).inspect(|loader| loader.reader.source.note_found_records(&path)))
     }
 
     /// For a source that is open already, such as standard input under another mapping.
     pub fn on(source: Arc<Source>, request: Request) -> Result<QueueLoader> {
         refuse_lacking_join(&source, &request)?;
         let (reader, card) = reader::with_model(source, &request)?;
-        match &card {
-            None => reader.refuse_unknown_envelope()?,
-            Some(card) if request.others.must_agree => refuse_deciding_model(card, &reader, &request)?,
-            Some(_) => {}
+        if !has_own_shape(card.as_deref()) {
+            reader.refuse_unknown_envelope()?;
+        }
+        if let Some(card) = card.as_deref().filter(|_| request.others.must_agree) {
+            refuse_deciding_model(card, &reader, &request)?;
         }
         let others = TriagerFile::read_all(&request)?;
         let mut loader = QueueLoader { request: Arc::new(request), reader, card, past: None, others };
@@ -135,6 +149,11 @@ impl QueueLoader {
             None => Ok(()),
         }
     }
+}
+
+/// Whether a model knows what its items look like. Such an item may hold lists of scored things, as an envelope does.
+fn has_own_shape(card: Option<&Scorecard>) -> bool {
+    card.is_some_and(|card| !card.is_unfitted())
 }
 
 fn refuse_lacking_join(source: &Source, request: &Request) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use cutline_core::policy::{Bar, Cut, Floor, Setting};
 use cutline_core::queue::{Level, Marks, Queue, Role, Truth, Verdict, Warning, WarningKind, counted};
-use cutline_read::role_named;
+use cutline_read::{flags_for_answers, role_named};
 use eyre::Result;
 
 use crate::dataset::learning::ungrouped_warning;
@@ -25,7 +25,7 @@ pub(crate) fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     advice.extend(expired_exceptions(evaluation));
     advice.extend(evaluation.exceptions.held_back());
     if evaluation.cut == Cut::Nothing && !evaluation.exceptions.close_more(Cut::Nothing, Bar::None) {
-        advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)));
+        advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)?));
     }
     if !labelled && is_measuring {
         advice.push(no_truth(evaluation));
@@ -197,15 +197,17 @@ fn stray_dates(evaluation: &Evaluation) -> Option<String> {
     ))
 }
 
-fn nothing_to_cut(evaluation: &Evaluation, labelled: bool) -> String {
-    let remedy = if evaluation.queue.confidence.is_some() {
+fn nothing_to_cut(evaluation: &Evaluation, labelled: bool) -> Result<String> {
+    let remedy = if let Some((field, flags)) = flags_for_answers(&evaluation.queue, &evaluation.mapping)? {
+        &format!("'{field}' looks like a triager's answer: use it with {flags}.")
+    } else if evaluation.queue.confidence.is_some() {
         "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
     } else if labelled {
         "Its labels can supply one: --model learned fits a score to them, and --model history goes by how often like items were real."
     } else {
         "Name one with --map score=FIELD or --map verdict=FIELD, or choose a --model."
     };
-    format!("The queue has no verdict and no score, so nothing closes. {remedy}")
+    Ok(format!("The queue has no verdict and no score, so nothing closes. {remedy}"))
 }
 
 /// Counts the rows that the model could not score, and says why for the first.

@@ -37,7 +37,26 @@ impl Evaluation {
         self.analysis.warnings.retain(|warning| warning.kind.doubt() != Some(doubt));
         if doubt.has_lasting_answer() {
             Arc::make_mut(&mut self.analysis.request).accepted.insert(doubt);
+        } else if doubt == Doubt::Scale {
+            let widened = self.widened_span(&sampled_scores(&self.queue));
+            Arc::make_mut(&mut self.analysis.request).score_span = widened;
         }
+    }
+
+    /// Where a saved policy should expect scores. A quiet pull on the policy's own scale adds to what the policy has
+    /// seen, so that neither a quiet pull nor a usual one raises the doubt again. Scores on a new scale replace that.
+    pub(in crate::dataset) fn span_to_save(&self) -> Option<ScoreSpan> {
+        let scores = sampled_scores(&self.queue);
+        let is_accepted = self.request.accepted.contains(&Doubt::Scale);
+        let is_same_scale =
+            self.request.score_span.is_some_and(|span| is_accepted || !span.is_another_scale_than(&scores));
+        if is_same_scale { self.widened_span(&scores) } else { ScoreSpan::of(&scores) }
+    }
+
+    /// The policy's span together with that of `scores`. `None` when the policy has none.
+    fn widened_span(&self, scores: &[f64]) -> Option<ScoreSpan> {
+        let before = self.request.score_span?;
+        Some(ScoreSpan::of(scores).map_or(before, |now| before.widened_by(now)))
     }
 
     /// Notes that the bar was chosen with this queue in view, so that it is neither a default nor on another scale.
@@ -160,7 +179,8 @@ pub(in crate::dataset) fn other_scale(evaluation: &Evaluation, scores: &[f64]) -
     let now = ScoreSpan::of(scores).filter(|_| before.is_another_scale_than(scores))?;
     Some(WarningKind::OtherScale.says(format!(
         "The policy was chosen on scores from about {} to {}, and these run from about {} to {}. If their scale has \
-         changed, choose the bar again with `cutline tune --policy`; if it has not, use --accept scale.",
+         changed, choose the bar again with `cutline tune --policy`; if it has not, use --accept scale. A policy \
+         that is saved with that answer expects such scores from then on.",
         before.least, before.high, now.least, now.high
     )))
 }

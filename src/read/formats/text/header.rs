@@ -8,6 +8,7 @@ use eyre::{Result, ensure};
 
 use super::blocks::as_text;
 use super::delimited::Delimited;
+use super::foreign;
 use super::rows::{Dialect, Rows, unquote};
 use crate::formats::context::ReadContext;
 use crate::limits;
@@ -37,7 +38,12 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> 
                 context.warn(WarningKind::RowNames, text);
                 best.names.insert(0, String::new());
             }
-            (best.dialect, accept(name, best.names, best.titles, context)?, best.end.min(text.len()))
+            let is_plainly_a_header = best.has_row_names || roles_named(&best.names, &context.options.mapping) > 0;
+            let header = accept(name, best.names, best.titles, context)?;
+            if !is_plainly_a_header {
+                foreign::refuse_ragged(name, &header, &widths(text, best.dialect), best.titles)?;
+            }
+            (best.dialect, header, best.end.min(text.len()))
         }
     };
     Ok((Delimited { dialect, header, name: name.clone(), context: context.clone() }, end))
@@ -131,6 +137,12 @@ fn first_rows(text: &str, dialect: Dialect) -> Vec<(Vec<String>, usize)> {
     rows
 }
 
+/// How many cells each of the first rows has, filled or not.
+fn widths(text: &str, dialect: Dialect) -> Vec<usize> {
+    let mut reader = Rows::new(text, dialect);
+    std::iter::from_fn(|| reader.advance().map(|_| reader.cells.len())).take(ROWS_EXAMINED).collect()
+}
+
 /// Whether every row starts with a name for which the header has no cell, as R writes tables. A separator inside a text
 /// would add a cell too, so the names must be quoted as the header is, or count up between tabs.
 fn has_row_names(text: &str, dialect: Dialect) -> bool {
@@ -165,8 +177,15 @@ pub(crate) fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize>
     let named = rows.iter().map(|row| roles_named(row, mapping)).enumerate().take(wide + 3).rev();
     match named.max_by_key(|(_, roles)| *roles) {
         Some((row, 2..)) => Some(row),
+        // Rows may be wider than their header, and one of them would then be taken for the header.
+        Some((row, 1)) if row < wide && is_nearly_full(rows[row], usual) => Some(row),
         _ => Some(wide),
     }
+}
+
+/// Whether a row fills nearly all of the `usual` number of cells, which a title does not.
+fn is_nearly_full(row: &[String], usual: usize) -> bool {
+    row.iter().filter(|cell| !cell.is_empty()).count() >= (usual * 3 / 4).max(3)
 }
 
 /// The most frequent width, and the greatest of equally frequent widths. A title is one cell wide, so any other width

@@ -182,6 +182,40 @@ impl<'r> Cursor<'r> {
         Ok(())
     }
 
+    /// Passes a value, and returns the value's text.
+    pub(crate) fn text(&mut self) -> Result<&str> {
+        let mark = self.mark();
+        self.value()?;
+        self.since(mark)
+    }
+
+    /// Calls `visit` at each value of the object that comes next. `visit` must pass the value.
+    pub(crate) fn each_key(&mut self, visit: &mut dyn FnMut(&mut Self, &str) -> Result<()>) -> Result<()> {
+        ensure!(self.peek()? == b'{', self.unexpected("an object"));
+        self.enter()?;
+        while !self.leaves(b'}')? {
+            let mark = self.mark();
+            let key = self.key()?;
+            visit(self, &key)?;
+            self.separator(b'}')?;
+            self.forget(mark);
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` at each entry of the list that comes next. `visit` must pass the entry.
+    pub(crate) fn each_entry(&mut self, visit: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        ensure!(self.peek()? == b'[', self.unexpected("a list"));
+        self.enter()?;
+        while !self.leaves(b']')? {
+            let mark = self.mark();
+            visit(self)?;
+            self.separator(b']')?;
+            self.forget(mark);
+        }
+        Ok(())
+    }
+
     /// Passes a number, `true`, `false`, `null` or the like.
     fn word(&mut self) -> Result<()> {
         let mark = self.mark();

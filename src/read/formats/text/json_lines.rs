@@ -6,14 +6,18 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use cutline_core::queue::{Cell, Place, Record, Table};
+use cutline_core::mapping::is_index;
+use cutline_core::queue::{Cell, Place, Record, Table, same_name};
 use serde_json::Value;
 
 use super::blocks::{Layout, Visit};
 use super::json_picker::Picker;
-use super::json_record;
 use super::json_shape::Shape;
+use super::{json_notes, json_record};
 use crate::formats::context::ReadContext;
+
+/// How many of the severities in a line's lists become known fields. One is enough to have its whole list read.
+const LISTED_SEVERITIES: usize = 20;
 
 /// Whether a text holds one record on each line.
 pub(crate) fn recognise(head: &str, context: &ReadContext) -> bool {
@@ -29,16 +33,23 @@ pub(crate) fn recognise(head: &str, context: &ReadContext) -> bool {
 }
 
 fn is_record(line: &str, context: &ReadContext) -> bool {
-    line.starts_with('{') && json_record::parse(line).is_ok() && Shape::of(line, context) == Shape::Records
+    line.starts_with('{') && json_record::parse(line).is_ok() && matches!(Shape::of(line, context), Shape::Records)
 }
 
 pub(crate) struct JsonLines {
+    /// The file's name, for warnings.
+    name: Arc<str>,
     context: Arc<ReadContext>,
 }
 
 impl JsonLines {
-    pub(crate) fn new(context: Arc<ReadContext>) -> JsonLines {
-        JsonLines { context }
+    pub(crate) fn new(name: Arc<str>, context: Arc<ReadContext>) -> JsonLines {
+        JsonLines { name, context }
+    }
+
+    /// The lines that are items, with their offsets.
+    fn items<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+        lines(text).filter(|(_, line)| !json_notes::takes(line, &self.name, &self.context))
     }
 
     /// Parses a line whole, and appends its `fields` to `table`.
@@ -46,6 +57,10 @@ impl JsonLines {
         let Ok(parsed) = json_record::parse(line) else { return table.push_broken() };
         let record = Record { place: Place::Line(Arc::default(), 0), fields: parsed, fault: None };
         self.context.fields.add(record.fields.keys().chain(fields.iter().filter(|field| record.get(field).is_some())));
+        if line.contains("everity") || line.contains("EVERITY") {
+            let paths = record.leaves().into_iter().map(|(path, _)| path);
+            self.context.fields.add(paths.filter(|path| is_listed_severity(path)).take(LISTED_SEVERITIES));
+        }
         for (column, field) in table.columns.iter_mut().zip(fields) {
             column.push(Cell::Text(match record.get(field) {
                 None | Some(Value::Null) => "",
@@ -55,6 +70,10 @@ impl JsonLines {
         }
         table.len += 1;
     }
+}
+
+fn is_listed_severity(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(outer, name)| same_name(name, "severity") && outer.split('.').any(is_index))
 }
 
 /// A line that was cut out of a JSON list still ends with the list's comma.
@@ -87,7 +106,7 @@ impl Layout for JsonLines {
     fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a> {
         let mut table = Table::new(fields.len(), (text.len() / 128).min(4096));
         let mut picker = Picker::new(text, fields, arena);
-        for (offset, line) in lines(text) {
+        for (offset, line) in self.items(text) {
             if picker.pick(offset, offset + line.len()) {
                 let cells = picker.picked.iter().map(|text| Cell::Text(text.unwrap_or_default()));
                 for (column, cell) in table.columns.iter_mut().zip(cells) {
@@ -103,7 +122,7 @@ impl Layout for JsonLines {
     }
 
     fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit) {
-        let mut lines = lines(text).enumerate();
+        let mut lines = self.items(text).enumerate();
         for &row in rows {
             let Some((_, (offset, line))) = lines.find(|(index, _)| *index == row) else { break };
             let record = match json_record::parse(line) {
@@ -160,7 +179,7 @@ mod tests {
     /// The quick way keeps a number or an object as it was written, so cells are compared as JSON.
     fn meanings(table: &Table) -> Vec<Value> {
         let texts = table.columns.iter().flatten().map(|cell| cell.text());
-        texts.map(|text| serde_json::from_str(&text).unwrap_or_else(|_| text.as_ref().into())).collect()
+        texts.map(|text| cutline_core::queue::json::parse(&text).unwrap_or_else(|_| text.as_ref().into())).collect()
     }
 
     proptest! {
@@ -169,7 +188,7 @@ mod tests {
         #[test]
         fn the_quick_way_gives_the_rows_of_the_plain_way(text in texts()) {
             let fields = ["a", "a.b", "b.0.a", "c"].map(String::from);
-            let layout = JsonLines::new(Arc::default());
+            let layout = JsonLines::new(Arc::default(), Arc::default());
             let arena = Bump::new();
             let quick = layout.project(&text, &fields, &arena);
             let mut plain = Table::new(fields.len(), 0);

@@ -4,6 +4,9 @@
 //! line is walked key by key. Either way the whole line is checked. The picker gives up on anything unusual, and
 //! [`super::json_record`] then parses the line.
 //!
+//! A severity in a list inside a record may outweigh the record's own, so the loader must come to know of it. The
+//! picker therefore also gives up on the first line in which a key's value holds such a list.
+//!
 //! The methods that pass a part of a line return the offset just past that part, or `None` to give up.
 
 use std::ops::Range;
@@ -34,6 +37,8 @@ struct Step {
     next: usize,
     /// The last line that had the key, to notice a key that comes twice in one line.
     line: usize,
+    /// Whether the key's value has held a list with a severity in it.
+    lists_severities: bool,
 }
 
 /// The keys met in the objects at one path.
@@ -58,6 +63,7 @@ struct Slot {
     before: Literal,
     /// The wanted field that the value fills.
     field: Option<usize>,
+    step: usize,
     depth: usize,
 }
 
@@ -75,6 +81,10 @@ pub(crate) struct Picker<'a, 'f> {
     next_pattern: usize,
     /// Each value of the current line that was not gone into, with the value's step and depth.
     values: Vec<(Range<usize>, usize, usize)>,
+    /// How many keys called `severity` have been skipped.
+    severities: usize,
+    /// Whether the value that was skipped last held a list with such a key in it.
+    has_met_severities: bool,
     /// The text of each wanted field in the last line.
     pub picked: Vec<Option<&'a str>>,
 }
@@ -92,6 +102,8 @@ impl<'a, 'f> Picker<'a, 'f> {
             nodes: vec![root],
             steps: Vec::new(),
             lines: 0,
+            severities: 0,
+            has_met_severities: false,
             picked: vec![None; fields.len()],
         }
     }
@@ -108,11 +120,14 @@ impl<'a, 'f> Picker<'a, 'f> {
     fn by_pattern(&mut self, mut at: usize) -> Option<usize> {
         let tokens = self.tokens;
         for index in 0..self.pattern.slots.len() {
-            let Slot { ref before, field, depth } = self.pattern.slots[index];
+            let Slot { ref before, field, step, depth } = self.pattern.slots[index];
             let start = tokens.literal(at, before)?;
             let escaped;
-            (at, escaped) =
-                if tokens.byte(start) == b'"' { tokens.string(start)? } else { (self.skip(start, depth)?, false) };
+            (at, escaped) = if tokens.byte(start) == b'"' {
+                tokens.string(start)?
+            } else {
+                (self.skip_under(step, start, depth)?, false)
+            };
             if let Some(field) = field {
                 self.picked[field] = Some(self.value(start..at, escaped)?);
             }
@@ -123,9 +138,13 @@ impl<'a, 'f> Picker<'a, 'f> {
     /// Walks a line key by key, and may make the line's pattern the current pattern.
     #[inline(never)]
     fn by_keys(&mut self, start: usize, end: usize) -> bool {
+        if std::mem::take(&mut self.has_met_severities) {
+            return false;
+        }
         self.picked.fill(None);
         self.values.clear();
         let is_whole = self.tokens.byte(start) == b'{' && self.object(start, 0, 1) == Some(end);
+        self.has_met_severities = false;
         if is_whole && self.lines >= self.next_pattern {
             self.next_pattern = self.lines + LINES_PER_PATTERN;
             self.pattern = self.pattern_of(start, end).unwrap_or_default();
@@ -139,7 +158,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         for (span, step, depth) in &self.values {
             let Step { fills, .. } = Some(&self.steps[*step]).filter(|step| step.inner.is_none())?;
             let before = Literal::new(&self.tokens.text[std::mem::replace(&mut at, span.end)..span.start]);
-            slots.push(Slot { before, field: fills.first().copied(), depth: *depth });
+            slots.push(Slot { before, field: fills.first().copied(), step: *step, depth: *depth });
         }
         let fills_all = slots.iter().filter_map(|slot| slot.field).count() == self.picked.iter().flatten().count();
         fills_all.then(|| Pattern { slots, end: Some(Literal::new(&self.tokens.text[at..end])) })
@@ -224,7 +243,7 @@ impl<'a, 'f> Picker<'a, 'f> {
             (_, b'"') => self.tokens.string(at)?,
             (Some(node), b'{') => (self.object(at, node, depth + 1)?, false),
             (Some(node), b'[') => (self.list(at, node, depth + 1)?, false),
-            _ => (self.skip(at, depth)?, false),
+            _ => (self.skip_under(step, at, depth)?, false),
         };
         if inner.is_none() || !matches!(first, b'{' | b'[') {
             self.values.push((at..end, step, depth));
@@ -238,6 +257,19 @@ impl<'a, 'f> Picker<'a, 'f> {
         Some(end)
     }
 
+    /// Skips the value of a step's key, unless it is the first of that key's values to list severities.
+    #[inline]
+    fn skip_under(&mut self, step: usize, at: usize, depth: usize) -> Option<usize> {
+        let end = self.skip(at, depth)?;
+        if self.has_met_severities {
+            if !std::mem::replace(&mut self.steps[step].lists_severities, true) {
+                return None;
+            }
+            self.has_met_severities = false;
+        }
+        Some(end)
+    }
+
     /// Passes a value in which no field is wanted.
     fn skip(&mut self, at: usize, depth: usize) -> Option<usize> {
         match self.tokens.byte(at) {
@@ -245,9 +277,16 @@ impl<'a, 'f> Picker<'a, 'f> {
             b't' => self.tokens.word(at, "true"),
             b'f' => self.tokens.word(at, "false"),
             b'n' => self.tokens.word(at, "null"),
-            b'[' => self.entries(at, b']', depth + 1, |picker, at| picker.skip(at, depth + 1)),
+            b'[' => {
+                let before = self.severities;
+                let end = self.entries(at, b']', depth + 1, |picker, at| picker.skip(at, depth + 1));
+                self.has_met_severities |= self.severities > before;
+                end
+            }
             b'{' => self.entries(at, b'}', depth + 1, |picker, at| {
                 let (key_end, _) = picker.tokens.string(at).filter(|_| picker.tokens.byte(at) == b'"')?;
+                picker.severities +=
+                    usize::from(picker.tokens.text.as_bytes()[at..key_end].eq_ignore_ascii_case(b"\"severity\""));
                 picker.skip(picker.tokens.past(key_end, b':')?, depth + 1)
             }),
             _ => self.tokens.number(at),
@@ -280,7 +319,15 @@ impl<'a, 'f> Picker<'a, 'f> {
             self.nodes.len() - 1
         });
         self.nodes[node].by_key.insert(key.into(), self.steps.len());
-        self.steps.push(Step { key: Literal::new(&format!("\"{key}\"")), path, fills, inner, next: NOWHERE, line: 0 });
+        self.steps.push(Step {
+            key: Literal::new(&format!("\"{key}\"")),
+            path,
+            fills,
+            inner,
+            next: NOWHERE,
+            line: 0,
+            lists_severities: false,
+        });
         Some(self.steps.len() - 1)
     }
 }

@@ -1,5 +1,6 @@
 //! Parses one JSON record whole, within the limits.
 
+use cutline_core::queue::json::parse_object;
 use serde_json::{Map, Value};
 
 use crate::limits;
@@ -14,7 +15,7 @@ const EXACT: f64 = (1_u64 << 53) as f64;
 /// why the text is not a record.
 pub fn parse(json: &str) -> Result<Map<String, Value>, String> {
     check_limits(json)?;
-    let parsed = match serde_json::from_str::<Map<String, Value>>(json) {
+    let parsed = match parse_object(json) {
         Ok(fields) if fields.values().any(may_be_rounded) => parse_with_odd_numbers(json),
         parsed => parsed.or_else(|error| parse_with_odd_numbers(json).map_err(|_| error)),
     };
@@ -27,7 +28,7 @@ pub fn parse(json: &str) -> Result<Map<String, Value>, String> {
 }
 
 fn parse_with_odd_numbers(json: &str) -> serde_json::Result<Map<String, Value>> {
-    serde_json::from_str(&with_odd_numbers_quoted(json))
+    parse_object(&with_odd_numbers_quoted(json))
 }
 
 /// The bytes that are not in a string, with their offsets.
@@ -39,6 +40,37 @@ fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
         escaped = in_string && byte == b'\\' && !escaped;
         !in_string
     })
+}
+
+/// The first value of a text that may stop in the middle of that value. What was cut off is left out.
+pub(super) fn parse_start(head: &str) -> Option<Value> {
+    let mut closers = Vec::new();
+    // The last comma so far, and what would close everything that is open there.
+    let mut cut = 0;
+    let mut closers_at_cut = Vec::new();
+    for (at, byte) in outside_strings(head) {
+        match byte {
+            b'{' => closers.push(b'}'),
+            b'[' => closers.push(b']'),
+            b'}' | b']' => _ = closers.pop(),
+            b',' => {
+                cut = at;
+                closers_at_cut.clone_from(&closers);
+            }
+            _ => continue,
+        }
+        if closers.len() > limits::NESTING {
+            return None;
+        }
+        // Of a list, the first entry is enough.
+        if closers.is_empty() || closers == b"]" && byte == b',' {
+            cut = if closers.is_empty() { at + 1 } else { at };
+            closers_at_cut = closers;
+            break;
+        }
+    }
+    let closing: String = closers_at_cut.into_iter().rev().map(char::from).collect();
+    cutline_core::queue::json::parse(&with_odd_numbers_quoted(&format!("{}{closing}", &head[..cut]))).ok()
 }
 
 fn check_limits(json: &str) -> Result<(), String> {
@@ -58,7 +90,8 @@ fn check_limits(json: &str) -> Result<(), String> {
         }
         if values > limits::VALUES {
             return Err(format!(
-                "it has over {} values, which is the limit; save a table as JSON Lines or CSV",
+                "it has over {} values, which is the limit; save a table as JSON Lines or CSV, or name the list in an \
+                 envelope with --records PATH",
                 limits::VALUES
             ));
         }

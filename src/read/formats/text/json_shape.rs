@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::Role;
 use serde_json::{Map, Value};
 
 use super::json_cursor::Cursor;
+use super::scanners::{self, Scanner};
 use super::{json_record, json_table};
 use crate::formats::context::ReadContext;
 use crate::formats::envelope;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Shape {
     /// Objects are records.
     Records,
@@ -18,6 +21,8 @@ pub(crate) enum Shape {
     /// The records are where `--records` says.
     AtPath,
     Sarif,
+    /// The reports of a scanner.
+    Report(&'static Scanner),
 }
 
 impl Shape {
@@ -26,6 +31,9 @@ impl Shape {
         let mapping = &context.options.mapping;
         if mapping.records.is_some() {
             return Shape::AtPath;
+        }
+        if let Some(scanner) = scanner_of(head, mapping) {
+            return Shape::Report(scanner);
         }
         let mut cursor = Cursor::new(Arc::default(), Box::new(head.as_bytes()));
         let first = cursor.value().ok().and_then(|()| json_record::parse(cursor.since(0).ok()?).ok());
@@ -38,6 +46,15 @@ impl Shape {
             _ => Shape::Envelopes,
         }
     }
+}
+
+/// An object with an id or a severity of its own is an item, even if it lists findings as some scanner does.
+fn scanner_of(head: &str, mapping: &Mapping) -> Option<&'static Scanner> {
+    let start = json_record::parse_start(head)?;
+    let report = start.get(0).unwrap_or(&start);
+    let scanner = scanners::recognise(report)?;
+    let roles = envelope::own_roles(report.as_object()?, mapping);
+    (!roles.into_iter().any(|role| role == Role::Id || envelope::is_judged(role))).then_some(scanner)
 }
 
 fn is_sarif(fields: &Map<String, Value>) -> bool {

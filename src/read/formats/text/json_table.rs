@@ -2,10 +2,10 @@
 //! names beside rows. Such a table would otherwise pass for a queue of one item.
 
 use cutline_core::mapping::Mapping;
-use cutline_core::queue::Role;
+use cutline_core::queue::{Role, same_name};
 use serde_json::{Map, Value};
 
-use crate::formats::envelope;
+use crate::formats::{collections, envelope};
 use crate::mapping::role_names;
 
 type Fields = Map<String, Value>;
@@ -88,6 +88,18 @@ fn by_index(object: &Fields, mapping: &Mapping) -> Option<Vec<Value>> {
     let first = object.values().next()?.as_object().filter(|_| object.len() > 1)?;
     let are_alike = object.values().all(|row| row.as_object().is_some_and(|row| row.keys().eq(first.keys())));
     if !are_alike || !names_a_judged_role(first, mapping) {
+        return None;
+    }
+    object.iter().map(|(key, row)| Some(with_index(row.as_object()?.clone(), Some(key)))).collect()
+}
+
+/// The records of an object that holds them by their names. `None` for an object that is itself a record, as one is whose
+/// keys the mapping names.
+pub(crate) fn by_name(object: &Fields, mapping: &Mapping) -> Option<Vec<Value>> {
+    let mapped = mapping.fields.values().flat_map(|field| field.names());
+    let mut outer_keys = mapped.filter_map(|field| Some(field.split_once('.')?.0));
+    let is_mapped = outer_keys.any(|outer| object.keys().any(|key| same_name(key, outer)));
+    if is_mapped || !collections::holds_records_by_name(object, mapping) {
         return None;
     }
     object.iter().map(|(key, row)| Some(with_index(row.as_object()?.clone(), Some(key)))).collect()

@@ -1,16 +1,19 @@
-//! Formats that are text: delimited rows, JSON Lines, JSON documents and RIS.
+//! Formats that are text: delimited rows, JSON Lines, JSON documents, and the formats of papers.
 //!
 //! [`open`] reads the head of the text and chooses a reader. Formats with a record on each line are a `Layout`, whose
 //! text `blocks` cuts up so that every core can parse a part: `delimited` (with `header`, `rows` and `lanes`) and
 //! `json_lines` (with `json_picker`). The other formats are read in order on one thread, and `transcode` turns their
-//! records into JSON Lines: `json_document`, `sarif` and `ris`.
+//! records into JSON Lines: `json_document`, `sarif`, `scanners` and `papers`. Text in any other format is refused by
+//! `foreign`.
 
 mod blocks;
 mod delimited;
+mod foreign;
 pub(super) mod header;
 mod json_cursor;
 mod json_document;
 mod json_lines;
+mod json_notes;
 mod json_picker;
 mod json_record;
 mod json_shape;
@@ -18,10 +21,12 @@ mod json_table;
 mod json_tokens;
 mod lanes;
 mod live;
-pub mod ris;
+mod papers;
 mod rows;
 mod sarif;
 mod sarif_run;
+mod scanner_facts;
+mod scanners;
 pub(super) mod totals;
 pub(crate) mod transcode;
 
@@ -30,7 +35,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cutline_core::queue::{Place, WarningKind};
-use eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, ensure};
 
 use self::blocks::{Origin, Start, TextFeed};
 use super::block::Feed;
@@ -39,6 +44,7 @@ use super::context::cannot_read;
 use crate::limits;
 pub use json_record::parse as parse_json_record;
 pub(crate) use live::read_some;
+pub use papers::paper;
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 /// How much text is looked at to tell the format.
@@ -62,20 +68,21 @@ pub(crate) fn open(
     );
     let text = String::from_utf8_lossy(&head[..head.len().min(HEAD_BYTES)]);
     let text = text.trim_start();
-    if ris::recognise(text) {
-        return Ok(ris::open(name, Box::new(Cursor::new(head).chain(reader)), context));
+    let mapping = &context.options.mapping;
+    if let Some(format) = papers_in(text, context) {
+        return Ok(format.open(name, Box::new(Cursor::new(head).chain(reader)), context));
     }
     let (layout, skipped): (Arc<dyn blocks::Layout>, usize) = if json_lines::recognise(text, context) {
-        (Arc::new(json_lines::JsonLines::new(context.clone())), 0)
+        (Arc::new(json_lines::JsonLines::new(name.clone(), context.clone())), 0)
     } else if starts_json(text) {
         let shape = json_shape::Shape::of(text, context);
-        let open_ended = live && shape == json_shape::Shape::Records && text.starts_with('{');
+        let open_ended = live && matches!(shape, json_shape::Shape::Records) && text.starts_with('{');
         let mut feed = json_document::open(name, Box::new(Cursor::new(head).chain(reader)), shape, context);
         feed.open_ended = open_ended;
         return Ok(feed);
     } else {
-        refuse_markup(&name, text)?;
-        if let Some(path) = &context.options.mapping.records {
+        foreign::refuse_known(&name, text, mapping)?;
+        if let Some(path) = &mapping.records {
             context.warn(
                 WarningKind::UnusedOption,
                 format!("{name} is not JSON, so --records {path} does not apply to it."),
@@ -97,27 +104,10 @@ fn starts_json(text: &str) -> bool {
     text.starts_with('{') || first_entry.is_some_and(|entry| !entry.starts_with(char::is_alphabetic))
 }
 
-/// Any text splits into rows, so markup would otherwise pass for a CSV with no known field.
-fn refuse_markup(name: &str, text: &str) -> Result<()> {
-    if text.starts_with("```") {
-        bail!("{name} line 1: it starts with a Markdown code fence (```); delete that line and the closing one");
-    }
-    if text.starts_with("//") || text.starts_with("/*") {
-        bail!("{name} line 1: it starts with a comment, which neither JSON nor CSV allows; delete it");
-    }
-    ensure!(
-        !starts_with_any(text, &["PMID-", "@article{", "@inproceedings{", "@book{", "@misc{"]),
-        "{name} is MEDLINE or BibTeX; export the references as RIS or CSV"
-    );
-    ensure!(
-        !starts_with_any(text, &["<?xml", "<!doctype", "<html"]),
-        "{name} is XML or HTML, perhaps a sign-in page; export the items as CSV or JSON"
-    );
-    Ok(())
-}
-
-fn starts_with_any(text: &str, tags: &[&str]) -> bool {
-    tags.iter().any(|tag| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag)))
+/// The format of papers that a text is in. A table may hold such text in its cells.
+fn papers_in(text: &str, context: &ReadContext) -> Option<papers::Format> {
+    let is_table = foreign::is_header(text.lines().next().unwrap_or_default(), &context.options.mapping);
+    if is_table { None } else { papers::Format::of(text) }
 }
 
 /// Reads enough to tell the format, and all of a long header. Live input is not waited on past its first record.
@@ -143,7 +133,7 @@ fn read_head(reader: &mut impl Read, live: bool, context: &ReadContext) -> std::
 fn shows_format(text: &[u8], context: &ReadContext) -> bool {
     let lines = text.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
     let lines: Vec<_> = lines.take(header::ROWS_EXAMINED).map(String::from_utf8_lossy).collect();
-    if ris::recognise(&lines.concat()) {
+    if papers_in(&lines.concat(), context).is_some() {
         return true;
     }
     match (text.first(), lines.as_slice()) {

@@ -18,8 +18,8 @@ use crate::formats::spool::NO_SPOOL;
 /// Emits every result of every run as a record.
 pub(crate) fn read(cursor: &mut Cursor, emitter: &mut Emitter, name: &str, context: &ReadContext) -> Result<()> {
     while cursor.peek_or_end()?.is_some() {
-        each_key(cursor, |cursor, key| match key {
-            "runs" => each_entry(cursor, |cursor| {
+        cursor.each_key(&mut |cursor, key| match key {
+            "runs" => each_result(cursor, &mut |cursor| {
                 if !run(cursor, emitter)? {
                     context.warn(
                         WarningKind::Incomplete,
@@ -35,43 +35,15 @@ pub(crate) fn read(cursor: &mut Cursor, emitter: &mut Emitter, name: &str, conte
     Ok(())
 }
 
-/// Calls `visit` at each value of the object that comes next. `visit` must pass the value.
-fn each_key(cursor: &mut Cursor, mut visit: impl FnMut(&mut Cursor, &str) -> Result<()>) -> Result<()> {
-    ensure!(cursor.peek()? == b'{', cursor.unexpected("an object"));
-    cursor.enter()?;
-    while !cursor.leaves(b'}')? {
-        let mark = cursor.mark();
-        let key = cursor.key()?;
-        visit(cursor, &key)?;
-        cursor.separator(b'}')?;
-        cursor.forget(mark);
-    }
-    Ok(())
-}
-
-/// Calls `visit` at each entry of the list that comes next. `visit` must pass the entry.
-fn each_entry(cursor: &mut Cursor, mut visit: impl FnMut(&mut Cursor) -> Result<()>) -> Result<()> {
+/// Passes a list of runs or of results. A tool that failed writes `null` there.
+fn each_result(cursor: &mut Cursor, visit: &mut dyn FnMut(&mut Cursor) -> Result<()>) -> Result<()> {
     ensure!(cursor.peek()? == b'[', cursor.fault("a run has no list of results, so its tool failed; run it again"));
-    cursor.enter()?;
-    while !cursor.leaves(b']')? {
-        let mark = cursor.mark();
-        visit(cursor)?;
-        cursor.separator(b']')?;
-        cursor.forget(mark);
-    }
-    Ok(())
-}
-
-/// Passes a value, and returns the value's text.
-fn text<'c>(cursor: &'c mut Cursor<'_>) -> Result<&'c str> {
-    let mark = cursor.mark();
-    cursor.value()?;
-    cursor.since(mark)
+    cursor.each_entry(&mut |cursor| visit(cursor))
 }
 
 /// Passes an object, and returns the object parsed.
 fn object(cursor: &mut Cursor) -> Result<Value> {
-    let parsed = json_record::parse(text(cursor)?);
+    let parsed = json_record::parse(cursor.text()?);
     Ok(parsed.map_err(|fault| cursor.fault(&format!("a part of the run: {fault}")))?.into())
 }
 
@@ -83,20 +55,20 @@ fn run(cursor: &mut Cursor, emitter: &mut Emitter) -> Result<bool> {
     let mut files = Vec::new();
     let mut waiting = BufWriter::new(tempfile::tempfile().wrap_err(NO_SPOOL)?);
     let mut has_results = false;
-    each_key(cursor, |cursor, key| match key {
+    cursor.each_key(&mut |cursor, key| match key {
         "tool" => {
             tool = object(cursor)?;
             Ok(())
         }
         "results" => {
             has_results = true;
-            each_entry(cursor, |cursor| writeln!(waiting, "{}", text(cursor)?).wrap_err(NO_SPOOL))
+            each_result(cursor, &mut |cursor| writeln!(waiting, "{}", cursor.text()?).wrap_err(NO_SPOOL))
         }
-        "invocations" if cursor.peek()? == b'[' => each_entry(cursor, |cursor| {
+        "invocations" if cursor.peek()? == b'[' => cursor.each_entry(&mut |cursor| {
             invocations.push(object(cursor)?);
             Ok(())
         }),
-        "artifacts" if cursor.peek()? == b'[' => each_entry(cursor, |cursor| {
+        "artifacts" if cursor.peek()? == b'[' => cursor.each_entry(&mut |cursor| {
             files.push(object(cursor)?["location"]["uri"].clone());
             Ok(())
         }),

@@ -45,13 +45,27 @@ fn cvss(owner: &Value) -> Value {
     if Cell::Text(&Record::show(score)).number().value() == Some(0.0) { Value::Null } else { score.clone() }
 }
 
+/// How severe a rule's results are, as a CVSS score.
+fn gravity(rule: &Value) -> f64 {
+    let by_level = match rule["defaultConfiguration"]["level"].as_str() {
+        Some("none") => 0.0,
+        Some("note") => 0.1,
+        Some("error") => 7.0,
+        _ => 4.0,
+    };
+    Cell::Text(&Record::show(&cvss(rule))).number().value().unwrap_or(by_level)
+}
+
 impl Run {
     pub(crate) fn new(tool: Value, invocations: Vec<Value>, files: Vec<Value>) -> Run {
         let mut run = Run { tool, invocations, files, rules: HashMap::default() };
         for component in (0..length(&run.tool["extensions"])).map(Some).chain([None]) {
             for index in 0..length(&run.component(component)["rules"]) {
-                if let Some(id) = run.component(component)["rules"][index]["id"].as_str().map(String::from) {
-                    run.rules.insert(id, (component, index));
+                let rule = run.rule_at((component, index));
+                let Some(id) = rule["id"].as_str() else { continue };
+                // A result that names only a shared id may mean any of those rules, so the gravest counts.
+                if run.place_of(Some(id)).is_none_or(|known| gravity(run.rule_at(known)) <= gravity(rule)) {
+                    run.rules.insert(id.to_owned(), (component, index));
                 }
             }
         }
@@ -62,17 +76,29 @@ impl Run {
         extension.map_or(&self.tool["driver"], |index| &self.tool["extensions"][index])
     }
 
-    /// Finds a rule by its id, by its index, or by the id that its own id is a part of (3.27.5).
+    /// Finds a rule by its index, by its id, or by the id that its own id is a part of (3.27.5). Rules may share an id,
+    /// so the index comes first, unless it leads to a rule with another id.
     fn rule(&self, id: &Value, reference: &Value, place: &Value) -> &Value {
         let id = id.as_str().or(reference["id"].as_str());
-        let by_index = index(&reference["index"])
-            .or(index(place))
-            .map(|place| (index(&reference["toolComponent"]["index"]), place));
         let parent = id.and_then(|id| Some(id.rsplit_once('/')?.0));
-        match self.place_of(id).or(by_index).or(self.place_of(parent)) {
-            Some((component, place)) => &self.component(component)["rules"][place],
-            None => &Value::Null,
-        }
+        let component = self.component_named(&reference["toolComponent"]);
+        let by_index = index(&reference["index"]).or(index(place)).map(|place| (component, place));
+        let indexed = by_index.map(|place| self.rule_at(place)).filter(|rule| !rule.is_null());
+        let is_meant = indexed.is_some_and(|rule| id.is_none() || rule["id"].as_str() == id);
+        let by_id = self.place_of(id).filter(|_| !is_meant).map(|place| self.rule_at(place));
+        by_id.or(indexed).or(self.place_of(parent).map(|place| self.rule_at(place))).unwrap_or(&Value::Null)
+    }
+
+    fn rule_at(&self, (component, place): (Option<usize>, usize)) -> &Value {
+        &self.component(component)["rules"][place]
+    }
+
+    /// The extension that a reference means by its index, its guid or its name (3.54). `None` for the driver.
+    fn component_named(&self, reference: &Value) -> Option<usize> {
+        let key = ["guid", "name"].into_iter().find(|key| reference[key].is_string());
+        let by_key =
+            key.and_then(|key| self.tool["extensions"].as_array()?.iter().position(|own| own[key] == reference[key]));
+        index(&reference["index"]).or(by_key)
     }
 
     fn place_of(&self, id: Option<&str>) -> Option<(Option<usize>, usize)> {

@@ -46,7 +46,7 @@ fn spawn(
     produce: Produce,
 ) -> Box<Transcoded> {
     let (sender, blocks) = sync_channel(4);
-    let layout = Arc::new(JsonLines::new(context.clone()));
+    let layout = Arc::new(JsonLines::new(name.clone(), context.clone()));
     let origin = Arc::new(Origin { name, layout, path: None, line_end: b'\n', place, context: context.clone() });
     let producer = thread::spawn(move || {
         let mut emitter = Emitter { origin, sender, pending: Vec::new(), sent: 0, emitted: 0 };

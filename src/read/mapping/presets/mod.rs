@@ -29,6 +29,10 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
     "sarif",
     "github",
     "dependabot",
+    "grype",
+    "trivy",
+    "snyk",
+    "gitlab",
     "thehive",
     "jira",
     "servicenow",
@@ -36,6 +40,7 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
     "freshdesk",
     "pagerduty",
     "ris",
+    "web-of-science",
     "rayyan",
     "asreview"
 ];

@@ -33,6 +33,8 @@ pub(crate) struct JoinedFile {
     /// The column of keys, if the file is a sheet of labels that cutline wrote. Only `fields` are taken from such a
     /// sheet.
     pub(crate) sheet_keys: Option<String>,
+    /// A field that is not joined.
+    pub(crate) passed_over: Option<String>,
     /// The file's fields, without its id.
     pub fields: Vec<String>,
     /// Each field's place in `fields`, by its name in lower case.
@@ -128,7 +130,8 @@ impl JoinedFile {
         let embedded = record.embedded().into_iter().flat_map(|(_, leaves)| leaves);
         for (path, text) in values.map(|(path, value)| (path.into_owned(), Record::show(value))).chain(embedded) {
             let is_taken = self.sheet_keys.is_none() || self.field_number(&path).is_some();
-            if text.is_empty() || path.eq_ignore_ascii_case(id_field) || !is_taken {
+            let is_an_id = path.eq_ignore_ascii_case(id_field) || self.passed_over.as_ref() == Some(&path);
+            if text.is_empty() || is_an_id || !is_taken {
                 continue;
             }
             let text = self.hold(&text)?;
