@@ -9,7 +9,7 @@ use eyre::Result;
 
 use super::{
     Answer, apply, ask, audit, compare, console, dashboard, demo, eval, help, inspect, learn, manual, model, plan,
-    preset, pull, push, report, score, simulate, sql, suggest, tune,
+    preset, pull, push, report, score, simulate, sql, status, stop, suggest, tune,
 };
 
 /// See what may be closed without a person, and what that costs.
@@ -53,6 +53,12 @@ enum Command {
     Preset(preset::Args),
     /// Run a policy for real: log closures and print escalations
     Apply(apply::Args),
+    /// Show how a policy in use is going, month by month
+    Status(status::Args),
+    /// Stop all closing, until someone resumes it
+    Stop(stop::StopArgs),
+    /// Let a stopped policy close items again
+    Resume(stop::ResumeArgs),
     /// List, search and reopen a store's closures
     Audit(audit::Args),
     /// Print a console's alerts, or a mailbox's mail
@@ -106,6 +112,9 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Model(args)) => model::run(args),
         Some(Command::Preset(args)) => preset::run(args),
         Some(Command::Apply(args)) => apply::run(args),
+        Some(Command::Status(args)) => status::run(args),
+        Some(Command::Stop(args)) => stop::stop(args),
+        Some(Command::Resume(args)) => stop::resume(args),
         Some(Command::Audit(args)) => audit::run(args),
         Some(Command::Pull(args)) => pull::run(args),
         Some(Command::Push(args)) => push::run(args),

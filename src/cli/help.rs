@@ -3,12 +3,13 @@
 use clap::{Arg, Command};
 
 /// Each purpose, with the commands that serve it.
-pub const GROUPS: [(&str, &[&str]); 7] = [
+pub const GROUPS: [(&str, &[&str]); 8] = [
     ("Look at a queue", &["demo", "inspect", "score"]),
     ("Get a score", &["learn", "ask", "simulate"]),
     ("Choose a policy", &["eval", "tune", "suggest", "compare"]),
     ("Prove it safe", &["plan", "report"]),
-    ("Run it for real", &["pull", "apply", "push", "audit", "sql"]),
+    ("Run it for real", &["pull", "apply", "push", "sql"]),
+    ("Watch it run", &["status", "audit", "stop", "resume"]),
     ("See what is built in", &["model", "preset"]),
     ("Set up a shell", &["completions", "man"]),
 ];

@@ -25,6 +25,7 @@ mod inspect;
 mod learn;
 mod manual;
 mod model;
+mod named_store;
 mod notation;
 mod options;
 mod plan;
@@ -36,6 +37,8 @@ mod saving;
 mod score;
 mod simulate;
 mod sql;
+mod status;
+mod stop;
 mod suggest;
 mod tune;
 

@@ -245,7 +245,7 @@ fn derivation(text: &str) -> Result<(String, Derivation), String> {
     Ok((name.to_owned(), Derivation { from: from.trim().to_owned(), pattern: pattern.to_owned() }))
 }
 
-fn moment(text: &str) -> Result<Timestamp, String> {
+pub(super) fn moment(text: &str) -> Result<Timestamp, String> {
     let moment = text.parse().or_else(|_| TimeZone::UTC.to_timestamp(text.parse()?));
     moment.map_err(|_| "write a time such as 2026-08-06T17:00:00Z; one without a zone is UTC".to_owned())
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use cutline_engine::dataset::{Evaluation, Output, OutputKind, PolicyFile, ReplacedPolicy, Request};
+use cutline_engine::explain::live;
 use eyre::{Result, WrapErr};
 use jiff::Timestamp;
 
@@ -21,6 +22,11 @@ pub fn policy_output(path: Option<&Path>, request: &mut Request) -> Result<Optio
         console::say(&sentence);
     }
     Ok(Some(output))
+}
+
+/// What the saved policy's sample will cost and buy.
+pub fn price(evaluation: &Evaluation) -> String {
+    format!("{}\n{}", live::price(&evaluation.price()), live::LIMITS)
 }
 
 /// Writes the evaluation's policy, with a record of the data that the policy was chosen on.

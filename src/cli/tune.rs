@@ -28,6 +28,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.measuring()?;
+    // A policy is chosen on every item, so that it covers the rules that are new since the last one.
+    request.scope = None;
     let policy_output = saving::policy_output(args.save.as_deref(), &mut request)?;
     if args.save.is_some() {
         request.selection.refuse_conditions("--save")?;
@@ -38,7 +40,7 @@ pub fn run(args: Args) -> Result<Answer> {
         && tuning.best.is_some()
     {
         saving::write_policy(&evaluation, &output)?;
-        console::say(&format!("Saved {}.", output.path().display()));
+        console::say(&format!("Saved {}. {}", output.path().display(), saving::price(&evaluation)));
     }
     let report =
         if args.json { console::pretty(&as_json(&evaluation, &tuning)) } else { as_text(&evaluation, &tuning) };

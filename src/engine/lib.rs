@@ -9,6 +9,7 @@
 //!    setting is certified.
 //! 4. [`apply`] runs the rule for real, and [`store`] keeps the closures, the reviews and the policies in SQLite. The
 //!    next load lays those reviews over the queue's own labels.
+//! 5. [`live`] reads from the store how a policy in use is going.
 //!
 //! The decision and the certificate themselves are in `cutline-core`, parsing is in `cutline-read`, and models are in
 //! `cutline-score`. This crate joins them, and prints nothing.
@@ -19,4 +20,5 @@
 pub mod apply;
 pub mod dataset;
 pub mod explain;
+pub mod live;
 pub mod store;

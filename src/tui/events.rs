@@ -54,7 +54,7 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
             cx.tell(&format!("Undone: {}, on {what}.", action.name()));
         }
         Event::Ran { name, output } => item::show_output(name, output, cx),
-        Event::Applied(applied) => cx.tell(&trail::applied(&applied)),
+        Event::Applied(ending) => cx.tell(&trail::ending_in_full(&ending)),
         Event::FileExists(path, writer) => {
             let text = format!("{} exists. Replace it?", path.display());
             cx.open(Confirm::new("Replace", text, |cx| cx.run(Command::Save { path, writer, replace: true })));

@@ -20,6 +20,7 @@ pub mod policies;
 pub mod reading;
 pub mod records;
 pub mod simulation;
+pub mod status;
 pub mod suggestions;
 pub mod text;
 pub mod tuning;

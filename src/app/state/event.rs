@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cutline_engine::apply::Applied;
+use cutline_engine::apply::Ending;
 use cutline_engine::apply::plan::Proposal;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::store::Action;
@@ -48,7 +48,7 @@ pub enum Event {
         items: usize,
         first_row: Option<usize>,
     },
-    Applied(Applied),
+    Applied(Box<Ending>),
     /// A command of the user's own has succeeded.
     Ran {
         name: String,

@@ -167,7 +167,7 @@ fn a_bookmark_follows_its_item() {
 fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
     let office = Office::new();
     let evaluation = office.rows(QUEUE);
-    let applied = cutline_engine::apply::in_place(&evaluation, 1.0).unwrap();
+    let applied = cutline_engine::apply::in_place(&evaluation, Some(1.0)).unwrap().applied;
     assert_eq!(applied, Applied { items: 3, closed: 2, sampled: 2, escalated: 1, ..Applied::default() });
     let elsewhere = office.rows("z,other,close,0.95,\n");
     let mut review_log = ReviewLog::open(&elsewhere).unwrap();
@@ -180,5 +180,5 @@ fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
     let sample = review_log.sample(&elsewhere).unwrap().unwrap();
     assert_eq!((sample.checked, sample.errors(), sample.known_real, sample.test.caught), (2, 1, 1, 1));
     assert_eq!((sample.error_rate(), sample.passes()), (Some(0.5), false));
-    assert_eq!(cutline_engine::apply::in_place(&evaluation, 1.0).unwrap().held, 1);
+    assert_eq!(cutline_engine::apply::in_place(&evaluation, Some(1.0)).unwrap().applied.held, 1);
 }

@@ -9,13 +9,14 @@ use cutline_app::report::json;
 use cutline_app::report::records::trail;
 use cutline_core::policy::Obstacle;
 use cutline_core::queue::Cell;
-use cutline_engine::apply::{Applied, Applier};
+use cutline_engine::apply::{Applied, Applier, Ending};
 use cutline_engine::dataset::{Evaluation, Output, OutputKind, Request};
-use cutline_engine::explain::reports;
+use cutline_engine::explain::{live, reports};
 
 use cutline_read::Input;
 use eyre::{Result, WrapErr, ensure};
 
+pub use self::printing::TOLD_BY_THE_RUN;
 use self::printing::{print, say_the_rule};
 use self::stream::StreamOptions;
 use super::options::Queues;
@@ -23,6 +24,7 @@ use super::{Answer, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Closures go to the store. Escalated items go to standard output as JSON Lines.
+While the store is stopped, every item is escalated and the exit status is 1.
 
 Examples:
   cutline apply alerts.csv --policy policy.toml > escalated.jsonl
@@ -36,9 +38,9 @@ pub struct Args {
     /// Write eval's JSON for this run, with its counts
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
-    /// The share of closures to mark for a person to check
-    #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share)]
-    sample: f64,
+    /// The share of closures to mark for a person to check [default: the policy's, or 5%]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    sample: Option<f64>,
     #[command(flatten)]
     queues: Queues,
 }
@@ -62,18 +64,27 @@ pub fn run(args: Args) -> Result<Answer> {
     let summary = args.summary.map(|path| Output::guard(&path, OutputKind::Summary, &request));
     let summary = summary.transpose().wrap_err("--summary")?;
     let is_stream = args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input));
-    let (applied, evaluation) = if is_stream {
+    let (ending, evaluation) = if is_stream {
         let options = StreamOptions { follow: args.follow, share: args.sample, whole: summary.is_some() };
         stream::apply(request, &options)?
     } else {
-        let (applied, evaluation) = apply_to_files(request, args.sample)?;
-        (applied, Some(evaluation))
+        let (ending, evaluation) = apply_to_files(request, args.sample)?;
+        (ending, Some(evaluation))
     };
-    console::say(&trail::applied(&applied));
+    let answer = conclude(&ending);
     if let Some((output, evaluation)) = summary.zip(evaluation) {
-        write_summary(&output, &evaluation, applied)?;
+        write_summary(&output, &evaluation, ending.applied)?;
     }
-    Ok(Answer::Done)
+    Ok(answer)
+}
+
+/// Says how a run came out. The answer is no while the store is stopped.
+pub fn conclude(ending: &Ending) -> Answer {
+    console::warn_of_each(&ending.warnings);
+    console::say(&trail::ending(ending));
+    let Some(stop) = &ending.health.stop else { return Answer::Done };
+    console::say(&live::stopped(stop));
+    Answer::No
 }
 
 /// A path that does not exist counts as a file, so that reading it gives the usual message.
@@ -82,8 +93,8 @@ fn is_pipe(input: &Input) -> bool {
 }
 
 /// Reads the whole queue before deciding any item. `share` of the closures are marked for a check.
-fn apply_to_files(request: Request, share: f64) -> Result<(Applied, Evaluation)> {
-    let evaluation = console::load(request)?;
+fn apply_to_files(request: Request, share: Option<f64>) -> Result<(Ending, Evaluation)> {
+    let evaluation = console::load_without(request, &TOLD_BY_THE_RUN)?;
     let certificate = evaluation.certificate();
     if certificate.is_refuted() || certificate.obstacle() == Some(&Obstacle::TooManyMisses) {
         console::warn(reports::against_own_labels(&evaluation, &certificate));
@@ -98,8 +109,7 @@ fn apply_to_files(request: Request, share: f64) -> Result<(Applied, Evaluation)>
         progress.show_beside_output(Some(printed as f64 / expected), || "applying".to_owned());
         print(escalated)
     })?;
-    console::warn_of_each(applier.drift.warnings(true));
-    Ok((applier.applied, evaluation))
+    Ok((applier.finish()?, evaluation))
 }
 
 fn write_summary(output: &Output, evaluation: &Evaluation, applied: Applied) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use cutline_app::report::records::trail;
+use cutline_core::queue::WarningKind;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::sentences;
 use cutline_engine::store::DecidedItem;
@@ -10,6 +11,9 @@ use eyre::{Result, eyre};
 use rayon::prelude::*;
 
 use crate::cli::console;
+
+/// The warnings of a queue that a run gives in its own way: a stop at its end, and what is out of scope only once.
+pub const TOLD_BY_THE_RUN: [WarningKind; 2] = [WarningKind::Stopped, WarningKind::OutOfScope];
 
 /// Says nothing for a queue that is in doubt, since no rule decides such a queue.
 pub fn say_the_rule(evaluation: &Evaluation) {

@@ -8,15 +8,16 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cutline_core::queue::{Warning, WarningKind};
-use cutline_engine::apply::{Applied, Applier, Decisions};
+use cutline_engine::apply::{Applied, Applier, Decisions, Ending};
 use cutline_engine::dataset::{Evaluation, Mode, QueueLoader, Request};
 use cutline_engine::explain::format::count;
+use cutline_engine::explain::live;
 use cutline_read::Pace;
 use cutline_read::system::signals::interruption;
 use eyre::{Report, Result, bail, eyre};
 use foldhash::HashSet;
 
-use super::printing::{print, say_the_rule};
+use super::printing::{TOLD_BY_THE_RUN, print, say_the_rule};
 use crate::cli::console;
 
 /// How often a quiet stream looks whether it has been told to stop.
@@ -30,23 +31,25 @@ const PARTS_AHEAD: usize = 32;
 pub struct StreamOptions {
     /// Keep reading at the end of the input, until interrupted.
     pub follow: bool,
-    /// The share of closures to mark for a check.
-    pub share: f64,
+    /// The share of closures to mark for a check, when it is not the policy's own.
+    pub share: Option<f64>,
     /// Also return an evaluation of every item that was applied.
     pub whole: bool,
 }
 
-pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, Option<Evaluation>)> {
+pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Ending, Option<Evaluation>)> {
     // The first record may be a long time coming, and a store that cannot be written should not wait for it.
     let mut applier = Applier::open(&request, options.share)?;
+    if options.follow {
+        applier.follow();
+    }
     request.mode = Mode::Decide(Pace::Eager);
     let loader = if options.follow { QueueLoader::following(request)? } else { QueueLoader::new(request)? };
     if !options.follow && !loader.is_settled()? {
         let evaluation = read_to_the_end(&loader)?;
         say_the_rule(&evaluation);
         applier.apply_whole(&evaluation, &mut print)?;
-        console::warn_of_each(applier.drift.warnings(true));
-        return Ok((applier.applied, Some(evaluation)));
+        return Ok((applier.finish()?, Some(evaluation)));
     }
     let loader = Arc::new(loader);
     if let Err(lacking) = loader.refuse_lacking_field() {
@@ -57,14 +60,13 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     }
     let stop = if options.follow { interruption()? } else { Arc::default() };
     consume(&parts(loader.clone(), options.whole), &mut applier, &stop)?;
-    console::warn_of_each(applier.drift.warnings(true));
-    let applied = applier.applied;
+    let ending = applier.finish()?;
     let whole = match (options.whole, stop.load(Relaxed)) {
         (false, _) => None,
         (true, false) => Some(loader.load(|_| Ok(()))?),
-        (true, true) => first_rows(&loader, applied.items as usize)?,
+        (true, true) => first_rows(&loader, ending.applied.items as usize)?,
     };
-    Ok((applied, whole))
+    Ok((ending, whole))
 }
 
 /// What the reading thread hands to the thread that writes the store.
@@ -101,6 +103,7 @@ fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicB
     let mut progress = console::ProgressMeter::start();
     while !stop.load(Relaxed) {
         consumer.explain_a_long_wait();
+        consumer.pass_on_news(applier);
         let Applied { items, closed, .. } = applier.applied;
         progress.show_beside_output(None, || format!("{} applied, {} closed", count(items), count(closed)));
         let part = match parts.try_recv() {
@@ -132,6 +135,8 @@ struct Consumer {
     /// Since when items have been held back, and why.
     held: Option<(Instant, String)>,
     has_seen_a_batch: bool,
+    /// The store was stopped when the user was last told.
+    is_stopped: bool,
     /// Once a batch is in doubt, so is the rest of the stream, although a later batch alone might not show the doubt.
     in_doubt: Option<Report>,
 }
@@ -144,6 +149,17 @@ impl Consumer {
         {
             console::say(&format!("Waiting for the input to end, or to settle this: {doubt}."));
         }
+    }
+
+    /// A stream may never end, so a stop, its end and each warning are told as they come.
+    fn pass_on_news(&mut self, applier: &mut Applier) {
+        console::warn_of_each(applier.take_warnings());
+        match (&applier.stop, self.is_stopped) {
+            (Some(stop), false) if applier.is_followed() => console::say(&live::stopped(stop)),
+            (None, true) => console::say("The policy has been resumed, and items close again."),
+            _ => {}
+        }
+        self.is_stopped = applier.stop.is_some();
     }
 
     /// Stages a batch's decisions, or escalates the whole batch when the stream is in doubt.
@@ -168,13 +184,14 @@ impl Consumer {
         if applier.is_full() {
             applier.commit(&mut print)?;
         }
-        console::warn_of_each(applier.drift.warnings(false));
         Ok(())
     }
 
     /// That a few items have no verdict of close says nothing of the stream, so that warning is never news.
     fn is_news(&mut self, warning: &Warning) -> bool {
-        warning.kind != WarningKind::NoCloseVerdict && self.warned.insert(warning.kind)
+        warning.kind != WarningKind::NoCloseVerdict
+            && !TOLD_BY_THE_RUN.contains(&warning.kind)
+            && self.warned.insert(warning.kind)
     }
 }
 
@@ -191,7 +208,7 @@ fn read_to_the_end(loader: &QueueLoader) -> Result<Evaluation> {
     let evaluation = loader.assemble(console::read(loader)?)?;
     drop(reading);
     loader.refuse_lacking_field()?;
-    console::warn_of_each(&evaluation.warnings);
+    console::warn_of_each(evaluation.warnings.iter().filter(|warning| !TOLD_BY_THE_RUN.contains(&warning.kind)));
     Ok(evaluation)
 }
 

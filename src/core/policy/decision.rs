@@ -12,6 +12,10 @@ pub enum Rule {
     Check,
     /// The item's severity is at or above the floor.
     Floor,
+    /// The store is stopped, so nothing closes.
+    Stopped,
+    /// The item has a rule or a triager that the policy has never seen.
+    OutOfScope,
     /// Something that the decision needs is missing or cannot be read, so the item stays open.
     Unreadable,
     KeptByException,
@@ -30,6 +34,8 @@ impl Rule {
         match self {
             Rule::Check => "check",
             Rule::Floor => "floor",
+            Rule::Stopped => "stopped",
+            Rule::OutOfScope => "out_of_scope",
             Rule::Unreadable => "unreadable",
             Rule::KeptByException | Rule::ClosedByException => "exception",
             Rule::Verdict => "verdict",
@@ -185,10 +191,11 @@ impl<'a> Decider<'a> {
         let effect = self.excepted(row).effect;
         let level = self.level(row);
         let eligibility = self.eligibility(row);
+        let is_withheld = matches!(effect, Effect::Stopped | Effect::OutOfScope);
         match eligibility {
             Eligibility::Excluded => Rule::Check,
             _ if level != Level::UNKNOWN && !setting.floor.lets_through(level) => Rule::Floor,
-            _ if level == Level::UNKNOWN && setting.floor != Floor::Off => Rule::Unreadable,
+            _ if level == Level::UNKNOWN && setting.floor != Floor::Off && !is_withheld => Rule::Unreadable,
             _ => Decider::past_floor(eligibility, effect, self.cut.limit(setting.bar)),
         }
     }
@@ -197,6 +204,8 @@ impl<'a> Decider<'a> {
     #[inline]
     fn past_floor(eligibility: Eligibility, effect: Effect, limit: f64) -> Rule {
         match (effect, eligibility) {
+            (Effect::Stopped, _) => Rule::Stopped,
+            (Effect::OutOfScope, _) => Rule::OutOfScope,
             (Effect::Open, _) => Rule::Unreadable,
             (Effect::Escalate, _) => Rule::KeptByException,
             (Effect::Close, _) => Rule::ClosedByException,

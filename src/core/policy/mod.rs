@@ -20,7 +20,8 @@
 //!
 //! `exception` resolves a policy's exceptions into one column that the decision reads. `backtest`, `drift`, `trust`
 //! and `slices` check a setting from other sides. [`suggest`] looks for safe exceptions, and [`stopping`] says when
-//! the reader of a backlog may stop.
+//! the reader of a backlog may stop. [`live`] tests a policy while it runs, and `policy_scope` keeps open what a policy
+//! has never seen.
 
 mod axis;
 mod backtest;
@@ -43,6 +44,8 @@ mod grid;
 mod headline;
 mod incidents;
 mod index;
+pub mod live;
+mod policy_scope;
 mod row_counts;
 mod sample;
 mod sequential;
@@ -57,7 +60,7 @@ pub use backtest::{Backtest, BacktestPart, Trial};
 pub use bound::DELTA;
 pub use certificate::{Certificate, Certification, Obstacle};
 pub use decision::{Decider, Eligibility, Outcome, Rule};
-pub use drift::{Shares, has_moved};
+pub use drift::{Drift, DriftWindow, ShareKind, Shares};
 pub use estimate::{Estimate, Interval};
 pub use evidence::{
     Draw, Evidence, Grounds, KnownMisses, MissBound, Outside, OutsidePlace, Recorded, Scope, Unit, incidents_needed,
@@ -69,6 +72,7 @@ pub use goals::Goals;
 pub use headline::{Fitted, Headline};
 pub use incidents::Incidents;
 pub use index::{Counts, Index};
+pub use policy_scope::{NovelRows, Novelty, PolicyScope, ValueUse, value_uses};
 pub use sample::{Sample, SampleSource, SampledClosure};
 pub use sequential::SequentialTest;
 pub use setting::{Bar, Cut, Floor, Setting};

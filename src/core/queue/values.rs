@@ -71,6 +71,10 @@ pub enum Effect {
     /// A missing value leaves it open whether a looser bar applies, which the item would fail. So the item never
     /// closes.
     MayFailOwnBar,
+    /// No exception, but the policy's scope, keeps the item open.
+    OutOfScope,
+    /// No exception, but a stop, keeps the item open.
+    Stopped,
 }
 
 /// What went wrong with an item while it was read or scored.

@@ -11,6 +11,8 @@ use crate::sorting::Ordered;
 /// What a warning is about. The most serious kinds come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WarningKind {
+    /// The store is stopped, so nothing closes.
+    Stopped,
     /// A file cannot be read, or read again.
     File,
     /// An answer says that it lacks items.
@@ -57,6 +59,8 @@ pub enum WarningKind {
     /// The values are not on the scale that the policy was chosen on.
     OtherScale,
     BarUnits,
+    /// Some items have a rule or a triager that the policy has never seen.
+    OutOfScope,
     Drift,
     NothingToCut,
     NoCloseVerdict,
@@ -129,10 +133,10 @@ impl WarningKind {
             NoRule => Some(Doubt::Rule),
             GuessedBar => Some(Doubt::Bar),
             // The items that these warnings are about escalate already.
-            StreamDoubt | Uncalculated | ShortRows | FileLacks(_) | JoinBroken | JoinRepeats | JoinOverlap
-            | JoinWithoutId | JoinUnmatched | TriagerFile | TriagerUnmatched | Unparsed | Unreadable(_)
-            | Missing(_) | Unscored | SparseField | UndatedUpdates | NothingToCut | NoCloseVerdict | Learning
-            | Exception | Model | AsOfArrival => None,
+            Stopped | OutOfScope | StreamDoubt | Uncalculated | ShortRows | FileLacks(_) | JoinBroken | JoinRepeats
+            | JoinOverlap | JoinWithoutId | JoinUnmatched | TriagerFile | TriagerUnmatched | Unparsed
+            | Unreadable(_) | Missing(_) | Unscored | SparseField | UndatedUpdates | NothingToCut | NoCloseVerdict
+            | Learning | Exception | Model | AsOfArrival => None,
             // These warnings say which rows are items. A row that was not read is not closed.
             File | Incomplete | SkippedFiles | DeletedMail | RowNames | RecordsFound | OtherSheets | TitleRows
             | TotalsRow | RepeatedColumn | ScreeningRun | ExportLimit | EmptyFile | Empty | SkippedRows

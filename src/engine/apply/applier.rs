@@ -1,20 +1,23 @@
 //! Takes decided items to a person or to the store, a transaction at a time.
 
-use cutline_core::policy::Rule;
-use cutline_core::queue::Marks;
-use eyre::Result;
+use cutline_core::policy::live::{DEFAULT_SHARE, LiveState, raised_share};
+use cutline_core::policy::{Novelty, Rule, ShareKind};
+use cutline_core::queue::Truth;
+use eyre::{Result, bail};
 use jiff::Timestamp;
 
 use super::decisions::{Decided, Decisions, Escalate, ITEMS_PER_TRANSACTION};
-use super::drift::DriftWatch;
 use super::in_doubt;
-use super::policy::stored_policy;
+use super::policy::{sign_off, stored_policy};
 use crate::dataset::{Evaluation, Request};
-use crate::explain::decision;
-use crate::store::{Batch, DecidedItem, Escalation, Exclusion, Review, ReviewIndex, Run, Stamp, Store, Subject};
+use crate::explain::{decision, live};
+use crate::live::Health;
+use crate::store::{
+    Batch, DecidedItem, Escalation, Exclusion, Fate, Hold, OpenRun, Review, ReviewIndex, SignOff, Stamp, Stop, Store,
+};
 
-/// The share of closures that is marked for a person to check, unless the user asks for another share.
-pub const SAMPLE_SHARE: f64 = 0.05;
+/// Leaves the share of closures that is marked for a check to the policy.
+pub const SAMPLE_SHARE: Option<f64> = None;
 
 /// The counts of a run so far. Every item is closed, escalated or excluded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -28,67 +31,110 @@ pub struct Applied {
     pub escalated: u64,
     /// Escalated items that the policy would have closed, but for a reopening or a review.
     pub held: u64,
+    /// Escalated items with a rule or a triager that the policy has never seen.
+    pub out_of_scope: u64,
     pub excluded: u64,
+}
+
+/// How a run came out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ending {
+    pub applied: Applied,
+    /// What the owner has not been told yet. A healthy run has none, and a stop is not among them.
+    pub warnings: Vec<String>,
+    /// The running test, with this run's items and labels.
+    pub health: Health,
 }
 
 /// One run of a policy into a store.
 pub struct Applier {
     store: Store,
-    reviews: ReviewIndex,
     /// The run's record in the store, which is made when the first items arrive.
-    run: Option<Run>,
-    /// The share of closures to mark for a person to check.
-    share: f64,
+    run: Option<OpenRun>,
+    /// The share of closures to mark for a check, when the user names another than the policy's.
+    share: Option<f64>,
     /// Stands in for the clock, when the user names a moment.
     present: Option<Timestamp>,
+    /// The run may last for months, so the test is run before each transaction and not only at the ends.
+    is_followed: bool,
     /// Decided items that are neither handed on nor logged yet.
     staged: Vec<Decided>,
+    /// The values that the store has met out of scope for the first time.
+    novelties: Vec<Novelty>,
+    warnings: Vec<String>,
+    /// The stop that held when the store was last asked.
+    pub stop: Option<Stop>,
     pub applied: Applied,
-    pub drift: DriftWatch,
+}
+
+/// A batch whose escalations have been handed on, and the reviews of its items.
+struct Announced {
+    batch: Batch,
+    reviews: ReviewIndex,
 }
 
 impl Applier {
-    /// Fails unless the store can be written. `share` of the closures are marked for a person to check.
-    pub fn open(request: &Request, share: f64) -> Result<Applier> {
-        let store = request.create_store()?;
+    /// Fails unless the store can be written. Without a `share`, the policy's own share of closures is marked for a check.
+    pub fn open(request: &Request, share: Option<f64>) -> Result<Applier> {
+        let mut store = request.create_store()?;
         Ok(Applier {
+            stop: store.run_the_test(&Stamp::new(request.now))?,
             store,
-            reviews: ReviewIndex::default(),
             run: None,
             share,
             present: request.now,
+            is_followed: false,
             staged: Vec::new(),
+            novelties: Vec::new(),
+            warnings: Vec::new(),
             applied: Applied::default(),
-            drift: DriftWatch::new(request.expected),
         })
+    }
+
+    /// Says that the items come from a file that is followed.
+    pub fn follow(&mut self) {
+        self.is_followed = true;
+    }
+
+    pub fn is_followed(&self) -> bool {
+        self.is_followed
     }
 
     /// Applies the policy to every item of a queue that has been read to its end.
     pub fn apply_whole(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
+        self.apply_rows(evaluation, &|_, _| true, escalate)
+    }
+
+    /// [`Applier::apply_whole`] for only the rows that `keep` picks, given each row and the rule that decides it.
+    pub fn apply_rows(
+        &mut self,
+        evaluation: &Evaluation,
+        keep: &dyn Fn(usize, Rule) -> bool,
+        escalate: Escalate,
+    ) -> Result<()> {
         in_doubt::escalate_all_if_in_doubt(evaluation, escalate)?;
-        self.start(evaluation)?;
         let mut parts = Decisions::of(evaluation);
         let mut next = parts.next();
-        while let Some(decisions) = next.take().transpose()? {
+        while let Some(mut decisions) = next.take().transpose()? {
+            decisions.items.retain(|decided| keep(decided.row, decided.rule));
             self.stage(evaluation, decisions)?;
-            let batch = self.announce(escalate)?;
+            let announced = self.announce(escalate)?;
             // SQLite writes on one core, so the others decide the next items meanwhile.
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| next = parts.next());
-                batch.map_or(Ok(()), |batch| self.log(batch, escalate))
+                announced.map_or(Ok(()), |announced| self.log(announced, escalate))
             })?;
         }
         Ok(())
     }
 
-    /// Takes a part of a stream, which counts only after [`Applier::commit`].
-    pub fn stage(&mut self, evaluation: &Evaluation, Decisions { first_row, items }: Decisions) -> Result<()> {
-        self.start(evaluation)?;
-        let queue = &evaluation.queue;
-        for (row, decided) in (first_row..).zip(&items) {
-            self.drift.count(decided.rule.closes(), queue.marks[row].has(Marks::UNSCORED), queue.weight_of(row));
+    /// Takes a part of a stream, which counts only after [`Applier::commit`]. A queue that is in doubt is refused.
+    pub fn stage(&mut self, evaluation: &Evaluation, decisions: Decisions) -> Result<()> {
+        evaluation.refuse_doubts()?;
+        if self.run.is_none() {
+            self.run = Some(self.start_run(evaluation)?);
         }
-        self.staged.extend(items);
+        self.staged.extend(decisions.items);
         Ok(())
     }
 
@@ -97,75 +143,145 @@ impl Applier {
         self.staged.len() >= ITEMS_PER_TRANSACTION
     }
 
-    /// Refuses a queue that is in doubt, and records the run unless it is recorded already.
-    fn start(&mut self, evaluation: &Evaluation) -> Result<()> {
-        evaluation.refuse_doubts()?;
-        if self.run.is_none() {
-            self.run = Some(self.start_run(evaluation)?);
-        }
-        Ok(())
+    fn start_run(&mut self, evaluation: &Evaluation) -> Result<OpenRun> {
+        let sign_off = sign_off(evaluation);
+        self.warnings.extend(live::false_claim(sign_off.signature));
+        let share = self.share_under(&sign_off)?;
+        let queue = evaluation.request.title();
+        let zone = evaluation.request.zone.clone();
+        self.store.start_run(&stored_policy(evaluation)?, sign_off, &queue, share, zone, &Stamp::new(self.present))
     }
 
-    fn start_run(&mut self, evaluation: &Evaluation) -> Result<Run> {
-        self.store.start_run(
-            stored_policy(evaluation)?,
-            evaluation.request.title(),
-            self.share,
-            Stamp::new(self.present),
-        )
+    /// A policy's own share is raised while it closes more than it did when it was chosen.
+    fn share_under(&self, sign_off: &SignOff) -> Result<f64> {
+        let Some(own) = sign_off.share.filter(|_| self.share.is_none()) else {
+            return Ok(self.share.unwrap_or(DEFAULT_SHARE));
+        };
+        let drift = self.store.drift(sign_off)?;
+        let has_risen = drift.iter().any(|drift| drift.kind == ShareKind::Closed && drift.share > drift.expected);
+        Ok(if has_risen { raised_share(own) } else { own })
     }
 
     /// Hands on the staged escalations, and then logs the staged closures.
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
-        self.announce(escalate)?.map_or(Ok(()), |batch| self.log(batch, escalate))
+        let Some(announced) = self.announce(escalate)? else { return Ok(()) };
+        self.log(announced, escalate)?;
+        self.judge_drift(false)
     }
 
     /// Hands on the staged escalations, and returns the batch to log. Nothing can be logged unless the escalations got
     /// out.
-    fn announce(&mut self, escalate: Escalate) -> Result<Option<Batch>> {
+    fn announce(&mut self, escalate: Escalate) -> Result<Option<Announced>> {
         if self.staged.is_empty() {
             return Ok(None);
         }
         let decided = std::mem::take(&mut self.staged);
+        self.look_for_a_stop(&decided)?;
+        let reviews = if self.store.review_records()? <= decided.len() {
+            ReviewIndex::of(&self.store)?
+        } else {
+            ReviewIndex::concerning(&self.store, decided.iter().map(|decided| &decided.entry.subject))?
+        };
         let mut batch = Batch::default();
-        self.reviews.catch_up(&self.store)?;
-        let mut escalated = Vec::new();
-        for Decided { entry, rule, incident } in decided {
-            if rule.closes() {
-                match self.reviews.hold(&entry.subject) {
-                    Some(review) => escalated.push(held(entry, review)),
-                    None => batch.closures.push(entry),
-                }
-            } else if rule == Rule::Check {
-                batch.exclusions.push(Exclusion { subject: entry.subject, why: entry.why });
-            } else {
-                // A review can be undone, so only the file's own label is recorded for good.
-                let Subject { identity, labelled_real, .. } = &entry.subject;
-                let identity = identity.clone();
-                batch.escalations.push(Escalation { identity, labelled_real: *labelled_real, incident });
-                escalated.push(entry);
-            }
+        for decided in decided {
+            self.sort_into(&mut batch, decided, &reviews);
         }
-        escalate(&escalated)?;
-        Ok(Some(Batch { handed_on: escalated, ..batch }))
+        escalate(&batch.handed_on)?;
+        Ok(Some(Announced { batch, reviews }))
     }
 
-    /// Commits a batch and counts it. An item that someone has held open since [`Applier::announce`] is handed on late.
-    fn log(&mut self, batch: Batch, escalate: Escalate) -> Result<()> {
-        let escalated = batch.handed_on.len();
+    /// The labels that these items bring for earlier closures come first, since they may stop the policy.
+    fn look_for_a_stop(&mut self, decided: &[Decided]) -> Result<()> {
+        let labelled = decided.iter().filter(|decided| decided.circumstances.label != Truth::Unlabelled);
+        let labels = labelled.map(|decided| (&decided.entry.subject.identity, decided.circumstances.label));
+        let stamp = Stamp::new(self.present);
+        self.store.take_labels(&labels.collect::<Vec<_>>(), &stamp)?;
+        self.stop = if self.is_followed { self.store.run_the_test(&stamp)? } else { self.store.recorded_stop()? };
+        Ok(())
+    }
+
+    fn sort_into(&mut self, batch: &mut Batch, decided: Decided, reviews: &ReviewIndex) {
+        let Decided { entry, rule, incident, circumstances, .. } = decided;
+        if rule == Rule::Check {
+            return batch.exclusions.push(Exclusion { subject: entry.subject, why: entry.why });
+        }
+        if self.stop.is_some() || rule == Rule::Stopped {
+            // The floor comes before a stop, so its items keep their own rule.
+            let entry = if rule == Rule::Floor { entry } else { stopped(entry) };
+            return batch.hand_on(entry, Fate::Withheld, circumstances);
+        }
+        if !rule.closes() {
+            self.applied.out_of_scope += u64::from(rule == Rule::OutOfScope);
+            // A review can be undone, so only the file's own label is recorded for good.
+            let identity = entry.subject.identity.clone();
+            batch.escalations.push(Escalation { identity, labelled_real: entry.subject.labelled_real, incident });
+            let fate = if circumstances.novelty.is_some() { Fate::Withheld } else { Fate::Escalated };
+            return batch.hand_on(entry, fate, circumstances);
+        }
+        match reviews.hold(&entry.subject) {
+            Some(review) => {
+                self.applied.held += 1;
+                batch.hand_on(held(entry, review), Fate::Withheld, circumstances);
+            }
+            None => batch.closures.push((entry, circumstances)),
+        }
+    }
+
+    /// Commits a batch and counts it. An item that a review or a stop has held since [`Applier::announce`] is handed on
+    /// late.
+    fn log(&mut self, Announced { batch, mut reviews }: Announced, escalate: Escalate) -> Result<()> {
         let Some(run) = &self.run else { return Ok(()) };
-        let logged = self.store.log(run, &batch, &mut self.reviews, self.present.unwrap_or_else(Timestamp::now))?;
-        let late: Vec<DecidedItem> =
-            logged.held.iter().map(|(place, review)| held(batch.closures[*place].clone(), review)).collect();
+        let logged = self.store.log(run, &batch, &mut reviews, self.present.unwrap_or_else(Timestamp::now))?;
         let applied = &mut self.applied;
-        applied.items += (batch.closures.len() + batch.exclusions.len() + escalated) as u64;
+        let mut late = Vec::new();
+        for (place, hold) in &logged.held {
+            let entry = batch.closures[*place].0.clone();
+            applied.held += u64::from(matches!(hold, Hold::Review(_)));
+            late.push(match hold {
+                Hold::Review(review) => held(entry, review),
+                Hold::Stop => stopped(entry),
+            });
+        }
+        applied.items += (batch.closures.len() + batch.exclusions.len() + batch.handed_on.len()) as u64;
         applied.closed += logged.new + logged.known;
         applied.already_logged += logged.known;
         applied.sampled += logged.sampled;
-        applied.escalated += (escalated + late.len()) as u64;
-        applied.held += (escalated + late.len() - batch.escalations.len()) as u64;
+        applied.escalated += (batch.handed_on.len() + late.len()) as u64;
         applied.excluded += batch.exclusions.len() as u64;
+        self.novelties.extend(logged.novelties);
         if late.is_empty() { Ok(()) } else { escalate(&late) }
+    }
+
+    /// A run whose share has to change ends, and the next items start another.
+    fn judge_drift(&mut self, has_ended: bool) -> Result<()> {
+        let Some(run) = self.run.as_ref().filter(|run| run.sign_off.expected.is_some()) else { return Ok(()) };
+        let sign_off = &run.sign_off;
+        self.warnings.extend(self.store.judge_drift(sign_off, has_ended)?.iter().map(live::drift));
+        if self.is_followed && self.share_under(sign_off)? != run.share {
+            self.run = None;
+        }
+        Ok(())
+    }
+
+    /// The warnings since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let novelties = std::mem::take(&mut self.novelties);
+        self.warnings.extend((!novelties.is_empty()).then(|| live::out_of_scope(&novelties)));
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Runs the test on all that the store has by now. Call it also when a pull was empty.
+    pub fn finish(mut self) -> Result<Ending> {
+        self.judge_drift(true)?;
+        let stamp = Stamp::new(self.present);
+        self.store.run_the_test(&stamp)?;
+        let health = Health::of(&self.store, stamp.at)?;
+        let mut warnings = self.take_warnings();
+        if health.state == LiveState::Refuted {
+            warnings.push(live::state(&health));
+        }
+        warnings.extend(live::about_to_stop(&health.waiting).filter(|_| health.stop.is_none()));
+        Ok(Ending { applied: self.applied, warnings, health })
     }
 }
 
@@ -176,10 +292,18 @@ fn held(entry: DecidedItem, review: &Review) -> DecidedItem {
     DecidedItem { rule: rule.to_owned(), why: why.to_owned(), exception: None, ..entry }
 }
 
-/// Applies the dashboard's setting. Escalated items stay on screen, so no item is handed on.
-pub fn in_place(evaluation: &Evaluation, share: f64) -> Result<Applied> {
+/// Gives an item the rule of a stop that came after the item was decided.
+fn stopped(entry: DecidedItem) -> DecidedItem {
+    DecidedItem { rule: Rule::Stopped.name().to_owned(), why: decision::STOPPED.to_owned(), exception: None, ..entry }
+}
+
+/// Applies the dashboard's setting, unless the store is stopped. Escalated items stay on screen, so no item is handed on.
+pub fn in_place(evaluation: &Evaluation, share: Option<f64>) -> Result<Box<Ending>> {
     evaluation.request.selection.refuse_in_apply()?;
     let mut applier = Applier::open(&evaluation.request, share)?;
+    if let Some(stop) = &applier.stop {
+        bail!("{}", live::stopped(stop));
+    }
     applier.apply_whole(evaluation, &mut |_| Ok(()))?;
-    Ok(applier.applied)
+    applier.finish().map(Box::new)
 }

@@ -5,26 +5,28 @@ use cutline_core::queue::identity::canonical;
 use cutline_core::queue::{ItemMap, Record, Role};
 use eyre::Result;
 
+use super::circumstances;
 use crate::dataset::Evaluation;
 use crate::dataset::context::Precedents;
 use crate::explain::breakdown::breakdown;
 use crate::explain::decision;
-use crate::store::{DecidedItem, Subject};
+use crate::store::{Circumstances, DecidedItem, Subject};
 
 /// Enough items to spread the cost of a sync, and few enough that another writer waits well under a second.
 pub(super) const ITEMS_PER_TRANSACTION: usize = 32_768;
 
 /// One item with its outcome.
 pub(super) struct Decided {
+    pub row: usize,
     pub entry: DecidedItem,
     pub rule: Rule,
     /// The value of the item's group field.
     pub incident: Option<String>,
+    pub circumstances: Circumstances,
 }
 
 /// What was decided for a run of an evaluation's rows. It needs no store, so any thread can make it.
 pub struct Decisions {
-    pub(super) first_row: usize,
     pub(super) items: Vec<Decided>,
 }
 
@@ -60,7 +62,7 @@ impl Decisions {
                     Ok(())
                 },
             )?;
-            Ok(Decisions { first_row, items })
+            Ok(Decisions { items })
         })
     }
 }
@@ -104,7 +106,7 @@ fn with_its_copies(decided: Decided, escalated: &ItemMap<Rule>) -> Decided {
     let Some(rule) = of_a_copy.filter(|_| decided.rule.closes()) else { return decided };
     let why = decision::COPY_ESCALATED.to_owned();
     let entry = DecidedItem { rule: "copy".to_owned(), why, exception: None, ..decided.entry };
-    Decided { entry, rule, incident: decided.incident }
+    Decided { entry, rule, ..decided }
 }
 
 fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
@@ -129,5 +131,6 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
         past: None,
     };
     let incident = queue.role_text(record, Role::Group).as_deref().and_then(canonical).map(String::from);
-    Decided { entry, rule, incident }
+    let circumstances = circumstances::of(evaluation, row, record, &entry.subject, incident.as_deref());
+    Decided { row, entry, rule, incident, circumstances }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cutline_core::queue::identity::Identity;
-use cutline_core::queue::repeats;
+use cutline_core::queue::{Queue, Truth, repeats};
 use eyre::Result;
 use foldhash::HashMap;
 
@@ -28,7 +28,7 @@ pub fn import<'s>(
     note: Option<&str>,
     stamp: &Stamp,
 ) -> Result<Imported<'s>> {
-    let reviews = ReviewIndex::of(store)?;
+    let reviews = ReviewIndex::about(store, &known.keys())?;
     let mut imported = Imported::default();
     let mut taken = HashMap::default();
     let mut decided = Vec::new();
@@ -55,6 +55,15 @@ pub fn import<'s>(
     }
     store.decide_all(&decided, note, stamp)?;
     Ok(imported)
+}
+
+/// Takes the labels that a pull has for items which earlier runs closed or escalated. A pull that is applied needs no call.
+pub fn take_from_pull(store: &mut Store, queue: &Queue, stamp: &Stamp) -> Result<()> {
+    let labels = queue.each_identity(|row, key, occasion| {
+        let label = queue.label_of(row);
+        (label != Truth::Unlabelled).then(|| (Identity { key: key.to_owned(), occasion }, label))
+    })?;
+    store.take_labels(&labels.iter().map(|(identity, label)| (identity, *label)).collect::<Vec<_>>(), stamp)
 }
 
 /// The items that a label means, one version of each. `taken` holds the judgements of the sheet's earlier labels.

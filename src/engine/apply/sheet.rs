@@ -162,7 +162,7 @@ pub struct KnownItems {
 }
 
 impl KnownItems {
-    /// The closed and planned items that have the key or the name of one of the sheet's labels.
+    /// The closed, escalated and planned items that have the key or the name of one of the sheet's labels.
     pub fn in_store(store: &Store, sheet: &Sheet) -> Result<KnownItems> {
         let hashes: HashSet<u32> = sheet.labels.iter().filter_map(|label| Some(label.key?.item.key)).collect();
         let names: HashSet<&str> = sheet.labels.iter().flat_map(Label::loose_names).collect();
@@ -205,6 +205,10 @@ impl KnownItems {
                 Ok(())
             },
         )
+    }
+
+    pub(super) fn keys(&self) -> Vec<String> {
+        self.items.iter().map(|item| item.subject.identity.key.clone()).collect()
     }
 
     fn add(&mut self, item: Known) {

@@ -44,6 +44,7 @@ pub use hindsight::history_keys;
 pub use labels::finder;
 pub use output::{Output, OutputKind};
 pub use policy_file::{PolicyFile, ReplacedPolicy};
-pub use request::{Inference, Mode, OtherTriagers, Request, Selection, load_model};
+pub(crate) use request::SavedRule;
+pub use request::{Inference, Mode, OtherTriagers, Request, SavedPolicy, Selection, load_model};
 pub use search::{filter, plain_text, profile, text_search};
 pub use stages::QueueLoader;

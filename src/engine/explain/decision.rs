@@ -6,7 +6,7 @@ use cutline_score::Explanation;
 
 use super::format::{capitalised, listed, value};
 use super::sentences::{RuleWording, verdict_clause};
-use super::{comparison, exceptions};
+use super::{comparison, exceptions, live};
 use crate::dataset::Evaluation;
 
 /// Why every item is escalated while its queue is in doubt.
@@ -15,6 +15,8 @@ pub(crate) const IN_DOUBT: &str = "Escalated: nothing closes while the queue is 
 pub(crate) const REOPENED: &str = "Escalated: its closure was reopened.";
 /// Why an item is escalated whatever the policy says, after a person has judged it real.
 pub(crate) const REVIEWED: &str = "Escalated: it was reviewed as real.";
+/// Why every item is escalated while its store is stopped.
+pub(crate) const STOPPED: &str = "Escalated: nothing closes while the policy is stopped.";
 /// Why a row is escalated whatever the policy says, when another row of the same item escalates.
 pub(crate) const COPY_ESCALATED: &str = "Escalated: another copy of it escalates.";
 
@@ -28,6 +30,10 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
     let why = match rule {
         Rule::Check => return format!("Excluded: {}.", explanation.unscored.as_deref().unwrap_or("it fails a check")),
         Rule::Floor => severity_against_floor(evaluation, setting.floor, row, "over"),
+        Rule::Stopped => return STOPPED.to_owned(),
+        Rule::OutOfScope => {
+            format!("the policy has never seen {}", evaluation.novelty_of(row).map(live::novelty).unwrap_or_default())
+        }
         Rule::Unreadable => unreadable(evaluation, row, explanation),
         Rule::KeptByException | Rule::ClosedByException => "an exception says so".to_owned(),
         Rule::Verdict if !evaluation.agreeing().is_empty() => "not every triager says close".to_owned(),

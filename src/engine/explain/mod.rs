@@ -22,6 +22,7 @@ pub(crate) mod given;
 pub mod grounds;
 pub mod headline;
 pub mod labelling;
+pub mod live;
 mod misses;
 pub mod reasons;
 pub(crate) mod repeats;

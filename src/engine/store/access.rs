@@ -117,6 +117,18 @@ impl Access {
         Ok(true)
     }
 
+    /// A connection to a copy of the store at the current version, which may be written and is then thrown away.
+    pub(crate) fn private_copy(&self, path: &Path) -> Result<Access> {
+        let connection = upgraded_copy(&self.connection).map_err(|error| explained(path, "read", error))?;
+        Ok(Access {
+            connection,
+            files: Files::of(path)?,
+            made_at: None,
+            is_unlocked: false,
+            is_ready_for_writes: false,
+        })
+    }
+
     /// Whether the store has records that this connection cannot see.
     pub(crate) fn is_behind(&self) -> bool {
         self.made_at.is_some_and(|footprint| footprint != self.files.footprint())

@@ -6,16 +6,18 @@ use cutline_core::queue::Scale;
 use jiff::Timestamp;
 use rusqlite::Row;
 
-use super::{ChosenBy, Past, Policy, Review, Stamp, Subject};
+use super::{ChosenBy, Past, Policy, Review, SignOff, Stamp, Subject};
 
 /// One use of a policy on a queue.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub number: i64,
     pub policy_number: i64,
-    pub policy: Policy,
+    pub policy: Arc<Policy>,
     /// The policy's severities.
-    pub scale: Scale,
+    pub scale: Arc<Scale>,
+    /// `None` for a run in an older store that has not been written since.
+    pub sign_off: Option<SignOff>,
     /// The title of the queue that the run decided.
     pub queue: String,
     /// The share of the run's closures that is marked for a person to check.

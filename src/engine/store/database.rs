@@ -4,15 +4,19 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use eyre::{Result, bail, ensure};
+use foldhash::HashMap;
 use rusqlite::{Connection, Transaction};
 
 use super::access::{Access, commit, failure};
+use super::policy::SharedPolicy;
 
 /// A store that is open for reading, or for reading and writing.
 pub struct Store {
     /// In a cell, because a read may have to connect again to see the latest writes.
     pub(super) access: RefCell<Access>,
     path: PathBuf,
+    /// The policies that have been read, by their numbers. A learned one is large, and thousands of runs may share it.
+    pub(super) policies: RefCell<HashMap<i64, SharedPolicy>>,
 }
 
 impl Store {
@@ -21,7 +25,7 @@ impl Store {
         if !path.exists() {
             return Ok(None);
         }
-        Ok(Access::for_reading(path)?.map(|access| Store { access: access.into(), path: path.to_owned() }))
+        Ok(Access::for_reading(path)?.map(|access| Store::on(access, path)))
     }
 
     /// Opens the store for writing. It is made if it is not there, and upgraded if it is older.
@@ -34,7 +38,23 @@ impl Store {
                 folder.display()
             );
         }
-        Ok(Store { access: Access::for_writing(path)?.into(), path: path.to_owned() })
+        let mut store = Store::on(Access::for_writing(path)?, path);
+        store.complete_ledger()?;
+        Ok(store)
+    }
+
+    fn on(access: Access, path: &Path) -> Store {
+        Store { access: access.into(), path: path.to_owned(), policies: RefCell::default() }
+    }
+
+    /// A copy that may be written, for a reader who needs what only an upgrade works out.
+    pub(crate) fn private_copy(&self) -> Result<Store> {
+        Ok(Store::on(self.access.borrow().private_copy(&self.path)?, &self.path))
+    }
+
+    /// Runs several reads on one view of the store, so that their results fit together.
+    pub(crate) fn in_one_view<T>(&self, reads: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.read(|_| Ok(reads()))?
     }
 
     /// Whether this user may write the store, and a write would not upgrade it.

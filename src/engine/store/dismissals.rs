@@ -62,7 +62,7 @@ impl Store {
         chosen_by: ChosenBy,
         stamp: &Stamp,
     ) -> Result<i64> {
-        self.write(|transaction| {
+        self.write_decisions(stamp, |transaction| {
             let mut met = HashSet::default();
             let subjects = items.iter().map(|item| &item.subject).filter(|subject| met.insert(&subject.identity));
             let decision = decide(transaction, Action::Judge(Judgement::Benign), note, subjects, chosen_by, stamp)?;

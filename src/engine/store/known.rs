@@ -1,4 +1,4 @@
-//! The items that a label from outside can be about: closed items, and the items that a plan covers.
+//! The items that a label from outside can be about: closed and escalated items, and the items that a plan covers.
 
 use eyre::Result;
 use rusqlite::Connection;
@@ -14,13 +14,18 @@ struct Table {
     drawn_by: ChosenBy,
 }
 
-const TABLES: [Table; 2] = [
+const TABLES: [Table; 3] = [
     Table {
         name: "closures",
         columns: "key, content, id, title, time, labelled_real, sampled",
         drawn_by: ChosenBy::Sample,
     },
     Table { name: "planned", columns: "key, content, id, title, time, false, drawn", drawn_by: ChosenBy::Plan },
+    Table {
+        name: "(SELECT * FROM ledger WHERE fate < 2)",
+        columns: "key, 0, key, title_text, time, label = 3, false",
+        drawn_by: ChosenBy::Person,
+    },
 ];
 
 impl Store {

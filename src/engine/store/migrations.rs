@@ -3,16 +3,20 @@
 use rusqlite::{Connection, Transaction};
 
 /// The step at each place leads from that version to the next. A released step is never edited.
-const STEPS: [&str; 6] = [
+const STEPS: [&str; 7] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
     include_str!("migrations/4.sql"),
     include_str!("migrations/5.sql"),
     include_str!("migrations/6.sql"),
+    include_str!("migrations/7.sql"),
 ];
 
 pub(crate) const VERSION: i64 = STEPS.len() as i64;
+
+/// The tables that are sums of the records, and so change. Every other table is append-only.
+const RUNNING_TOTALS: [&str; 4] = ["ledger", "days", "drift_windows", "novelties"];
 
 /// The steps from this version on only add empty tables, and indexes that take a line each.
 const ONLY_NEW_TABLES_FROM: i64 = 3;
@@ -53,7 +57,7 @@ fn guard_tables(transaction: &Transaction, statement: impl Fn(&str, &str) -> Str
     const OWN: &str = "SELECT name FROM sqlite_schema WHERE type = 'table' AND instr(?, 'TABLE ' || name || ' (')";
     let tables: Vec<String> =
         transaction.prepare(OWN)?.query_map([STEPS.concat()], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    for table in &tables {
+    for table in tables.iter().filter(|table| !RUNNING_TOTALS.contains(&table.as_str())) {
         for change in ["update", "delete"] {
             transaction.execute_batch(&statement(table, change))?;
         }

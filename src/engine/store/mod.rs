@@ -9,6 +9,7 @@
 //! - `precedents.rs` indexes those decisions by each `likeness.rs` of their items.
 //! - `shifts.rs` keeps claims, snoozes and saved views.
 //! - `sample.rs` and `plans.rs` know which closures were drawn at random for a person to check.
+//! - `live/` has sign-offs and stops, and the running totals of a policy in use. Only those totals ever change.
 //! - `dismissals.rs` keeps the benign reviews that are also orders to close.
 //! - `pushes.rs`, `standings.rs` and `push_marks.rs` tell a push what it has yet to write to a console, and
 //!   `sightings.rs` tells a run which closed items it has read.
@@ -24,6 +25,7 @@ mod files;
 mod known;
 mod layouts;
 mod likeness;
+mod live;
 mod migrations;
 mod plans;
 mod policy;
@@ -46,6 +48,8 @@ pub use database::Store;
 pub use dismissals::{Dismissal, DismissedItem};
 pub use likeness::Likeness;
 pub(crate) use likeness::Traits;
+pub use live::{Backlog, NoveltyCount, SignOff, Signature, Stop, StopCause, Switch};
+pub(crate) use live::{Circumstances, Fate, SignedRuns};
 pub use plans::Plan;
 pub(crate) use policy::DecidingParts;
 pub use policy::Policy;
@@ -55,7 +59,7 @@ pub use pushes::{Change, Order, PushOutcome, Pushed};
 pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
-pub(crate) use runs::{Batch, Escalation, Exclusion};
+pub(crate) use runs::{Batch, Escalation, Exclusion, Hold, OpenRun};
 pub use search::{Search, SearchState};
 pub use shifts::{Assignment, SavedView};
 pub use sightings::Sighting;

@@ -4,6 +4,7 @@
 //! [`Policy::floor`] reads it, and no other file knows its shape.
 
 use std::fmt;
+use std::sync::Arc;
 
 use cutline_core::mapping::{Mapping, Words};
 use cutline_core::policy::{Bar, Cut};
@@ -53,6 +54,19 @@ pub struct Policy {
     pub in_words: String,
 }
 
+/// A policy and its severities, which every run of the policy shares.
+#[derive(Clone)]
+pub(super) struct SharedPolicy {
+    pub policy: Arc<Policy>,
+    pub scale: Arc<Scale>,
+}
+
+impl SharedPolicy {
+    pub(super) fn new(policy: Policy) -> SharedPolicy {
+        SharedPolicy { scale: Arc::new(policy.scale()), policy: Arc::new(policy) }
+    }
+}
+
 impl Policy {
     pub(crate) fn new(text: String, parts: &DecidingParts, in_words: String) -> Policy {
         Policy { text, decides: parts.to_string(), in_words }
@@ -61,6 +75,11 @@ impl Policy {
     /// From a row that has the columns `text`, `decides` and `in_words`.
     pub(super) fn read(row: &Row) -> rusqlite::Result<Policy> {
         Ok(Policy { text: row.get("text")?, decides: row.get("decides")?, in_words: row.get("in_words")? })
+    }
+
+    /// Whether the two have the same cut, bar, floor, model and exceptions.
+    pub(crate) fn decides_as(&self, other: &Policy) -> bool {
+        self.decides == other.decides
     }
 
     /// The name of the policy's floor, in lower case.

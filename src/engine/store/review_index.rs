@@ -181,9 +181,15 @@ impl ReviewIndex {
 
     /// An index of only the decisions that concern these keys.
     pub fn about(store: &Store, keys: &[String]) -> Result<ReviewIndex> {
+        let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+        store.read(|connection| ReviewIndex::under_keys(connection, &keys))
+    }
+
+    /// [`ReviewIndex::about`] inside the caller's transaction.
+    pub(super) fn under_keys(connection: &Connection, keys: &[&str]) -> rusqlite::Result<ReviewIndex> {
         let mut reviews = ReviewIndex::default();
-        let keys = serde_json::to_string(keys)?;
-        store.read(|connection| reviews.read(connection, "key IN (SELECT value FROM json_each(?))", [keys]))?;
+        let keys = serde_json::Value::from(keys).to_string();
+        reviews.read(connection, "key IN (SELECT value FROM json_each(?))", [keys])?;
         Ok(reviews)
     }
 

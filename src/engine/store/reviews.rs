@@ -231,7 +231,7 @@ impl Store {
         chosen_by: ChosenBy,
         stamp: &Stamp,
     ) -> Result<i64> {
-        self.write(|transaction| decide(transaction, action, note, subjects.iter(), chosen_by, stamp))
+        self.write_decisions(stamp, |transaction| decide(transaction, action, note, subjects.iter(), chosen_by, stamp))
     }
 
     /// A decision for each action and way of choosing among `items`, all on disk or none.
@@ -241,7 +241,7 @@ impl Store {
         note: Option<&str>,
         stamp: &Stamp,
     ) -> Result<()> {
-        self.write(|transaction| {
+        self.write_decisions(stamp, |transaction| {
             let mut done = Vec::new();
             for &(action, chosen_by, _) in items {
                 if !done.contains(&(action, chosen_by)) {
@@ -257,7 +257,7 @@ impl Store {
     /// Takes back the last of `own` that still stands, or else this person's last judgement or note.
     /// Returns what that decision did, and to how many items.
     pub fn undo(&mut self, own: &[i64], stamp: &Stamp) -> Result<Option<(Action, usize)>> {
-        self.write(|transaction| {
+        self.write_decisions(stamp, |transaction| {
             let mut standing = transaction.prepare_cached(&format!(
                 "SELECT number, {ACTION}, until FROM decisions AS made LEFT JOIN assignments ON assigned_by = number
                  WHERE number BETWEEN ? AND ? AND who = ? AND action NOT IN ('undo', 'reopen')
@@ -275,7 +275,9 @@ impl Store {
 
     /// Takes back these standing decisions, whoever made them. Returns how many items they were about.
     pub fn undo_all(&mut self, decisions: &[i64], note: Option<&str>, stamp: &Stamp) -> Result<usize> {
-        self.write(|transaction| decisions.iter().map(|&undone| take_back(transaction, undone, note, stamp)).sum())
+        self.write_decisions(stamp, |transaction| {
+            decisions.iter().map(|&undone| take_back(transaction, undone, note, stamp)).sum()
+        })
     }
 
     /// An upper limit on the items that have been reviewed.

@@ -137,7 +137,7 @@ impl Store {
     }
 }
 
-fn maps_a_weight(policy_text: &str) -> bool {
+pub(super) fn maps_a_weight(policy_text: &str) -> bool {
     let Ok(policy) = policy_text.parse::<toml::Table>() else { return false };
     policy.get("mapping").and_then(|mapping| mapping.get("fields")?.get("weight")).is_some()
 }

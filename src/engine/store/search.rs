@@ -6,14 +6,12 @@ use cutline_core::queue::condition::{Condition, Selector};
 use cutline_core::queue::identity::canonical;
 use cutline_core::queue::{Place, Record, Role, Scale};
 use eyre::{Result, bail, eyre};
-use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use rusqlite::Connection;
 
 use super::stamp::timestamp;
-use super::{Closure, DecidedItem, Policy, ReviewIndex, Run, Stamp, Store, Subject};
+use super::{Closure, DecidedItem, ReviewIndex, Run, Store, Subject};
 
 /// Where alert tools name the rule that fired.
 const RULE_FIELDS: [&str; 12] = [
@@ -229,25 +227,6 @@ impl DecidedItem {
     }
 }
 
-fn run(connection: &Connection, number: i64) -> rusqlite::Result<Run> {
-    let mut statement = connection.prepare_cached(
-        "SELECT policy, text, decides, in_words, queue, share, who, at
-         FROM runs JOIN policies ON policies.number = policy WHERE runs.number = ?",
-    )?;
-    statement.query_row([number], |row| {
-        let policy = Policy::read(row)?;
-        Ok(Run {
-            number,
-            policy_number: row.get(0)?,
-            scale: policy.scale(),
-            policy,
-            queue: row.get(4)?,
-            share: row.get(5)?,
-            stamp: Stamp { who: row.get(6)?, at: timestamp(row.get(7)?) },
-        })
-    })
-}
-
 impl Store {
     /// Every closure that the search finds, oldest first.
     pub fn each_closure(
@@ -295,10 +274,14 @@ impl Store {
         let by_id = "number IN (SELECT number FROM closures WHERE key IN (SELECT value FROM json_each(?1))
             UNION SELECT number FROM closures WHERE key > '#' AND key < '$' AND id IN (SELECT value FROM json_each(?1)))";
         let by_id = if search.ids.is_empty() { "?1 NOT NULL" } else { by_id };
-        let sampled = if matches!(search.state, Some(SearchState::Sampled | SearchState::Unchecked)) {
-            "sampled"
-        } else {
-            "true"
+        let sampled = match search.state {
+            Some(SearchState::Sampled) => "sampled",
+            // A label that came in a later pull is a check too.
+            Some(SearchState::Unchecked) => {
+                "sampled AND NOT EXISTS (SELECT 1 FROM ledger WHERE ledger.key = closures.key AND is_label_late
+                    AND ledger.time = coalesce(closures.time, 0) AND (ledger.time > 0 OR title_text IS closures.title))"
+            }
+            _ => "true",
         };
         let columns = DecidedItem::COLUMNS;
         let query = format!(
@@ -306,16 +289,17 @@ impl Store {
         );
         let ids = serde_json::Value::from_iter(search.keys()).to_string();
         self.read(|connection| {
-            let mut runs: HashMap<i64, Arc<Run>> = HashMap::default();
+            let mut last_run: Option<Arc<Run>> = None;
             let mut statement = connection.prepare(&query)?;
             let mut rows = statement.query([ids])?;
             while let Some(row) = rows.next()? {
                 let entry = DecidedItem::read(row)?;
                 let run_number = row.get(20)?;
-                let run = match runs.get(&run_number) {
-                    Some(run) => run.clone(),
-                    None => runs.entry(run_number).or_insert(Arc::new(run(connection, run_number)?)).clone(),
+                let run = match last_run.take().filter(|run| run.number == run_number) {
+                    Some(run) => run,
+                    None => Arc::new(self.run(connection, run_number)?),
                 };
+                last_run = Some(run.clone());
                 let number = row.get(17)?;
                 let at = timestamp(row.get(18)?);
                 let sampled = row.get(19)?;

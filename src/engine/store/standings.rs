@@ -9,7 +9,7 @@ use eyre::Result;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{BareClosure, DecidedItem, Run, Store, Subject};
+use super::{BareClosure, DecidedItem, Store, Subject};
 
 /// How a run left an item, from the least to the most open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +83,7 @@ impl Store {
 }
 
 /// Notes that a run has closed an item, whose closure the store has by now.
-pub(super) fn note_closure(connection: &Connection, run: &Run, entry: &DecidedItem) -> rusqlite::Result<()> {
+pub(super) fn note_closure(connection: &Connection, run: i64, entry: &DecidedItem) -> rusqlite::Result<()> {
     const NUMBER: &str = "SELECT number FROM closures WHERE key = ? AND content = ?";
     let Some(stamps) = Stamps::in_json(&entry.item) else { return Ok(()) };
     let values = params![entry.subject.identity.key, entry.subject.content];
@@ -99,7 +99,7 @@ pub(super) fn note_closure(connection: &Connection, run: &Run, entry: &DecidedIt
 }
 
 /// Notes which of a run's escalated items had been closed.
-pub(super) fn note_escalations(connection: &Connection, run: &Run, escalated: &[DecidedItem]) -> rusqlite::Result<()> {
+pub(super) fn note_escalations(connection: &Connection, run: i64, escalated: &[DecidedItem]) -> rusqlite::Result<()> {
     const HAS_CONSOLE: &str = "SELECT EXISTS (SELECT 1 FROM standings) OR EXISTS (SELECT 1 FROM pushes)";
     // Most stores never meet a console, and a look-up for each escalation would slow their runs.
     if !connection.prepare_cached(HAS_CONSOLE)?.query_row([], |row| row.get::<_, bool>(0))? {
@@ -168,12 +168,12 @@ fn add_turn(
     connection: &Connection,
     stamps: &Stamps,
     closure: i64,
-    run: &Run,
+    run: i64,
     standing: Standing,
     why: &str,
 ) -> rusqlite::Result<()> {
     const INSERT: &str =
         "INSERT INTO standings VALUES (NULL, ?, ?, ?, ?, (SELECT coalesce(max(number), 0) FROM pushes), ?, ?)";
-    let values = params![stamps.source, stamps.key, closure, run.number, standing.name(), why];
+    let values = params![stamps.source, stamps.key, closure, run, standing.name(), why];
     connection.prepare_cached(INSERT)?.execute(values).map(drop)
 }

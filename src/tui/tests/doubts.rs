@@ -25,7 +25,7 @@ fn closed_by_apply(driver: &Driver) -> BTreeSet<String> {
         ..PolicyFile::parse(&saved.to_toml().unwrap(), &path).unwrap()
     };
     let evaluation = QueueLoader::new(request.clone()).unwrap().load(|_| Ok(())).unwrap();
-    Applier::open(&request, 0.0).unwrap().apply_whole(&evaluation, &mut |_| Ok(())).unwrap();
+    Applier::open(&request, Some(0.0)).unwrap().apply_whole(&evaluation, &mut |_| Ok(())).unwrap();
     closed(&request)
 }
 

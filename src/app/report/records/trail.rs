@@ -2,12 +2,14 @@
 
 use cutline_core::policy::{Interval, Sample};
 use cutline_core::queue::pulled::DismissalReason;
-use cutline_engine::apply::Applied;
+use cutline_engine::apply::{Applied, Ending};
 use cutline_engine::explain::breakdown::number;
 use cutline_engine::explain::format::{capitalised, count, counted};
-use cutline_engine::explain::sample;
 use cutline_engine::explain::terms::Terms;
-use cutline_engine::store::{Closure, DecidedItem, Decision, Judgement, Past, Precedent, Remark, Review, Subject};
+use cutline_engine::explain::{live, sample};
+use cutline_engine::store::{
+    Closure, DecidedItem, Decision, Judgement, Past, Precedent, Remark, Review, SignOff, Subject,
+};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -69,6 +71,19 @@ fn remark(Remark { judgement, note, stamp, .. }: &Remark) -> Value {
     json!({"review": judgement.map(Judgement::name), "note": note, "user": stamp.who, "time": moment(stamp.at)})
 }
 
+/// Who vouched for a policy, and on what terms it ran.
+pub fn sign_off(sign_off: &SignOff) -> Value {
+    json!({
+        "certified": sign_off.is_certified(),
+        "signature": sign_off.signature.name(),
+        "hash": sign_off.hash,
+        "saved_by": sign_off.saved_by,
+        "saved_at": sign_off.saved_at.map(moment),
+        "max_miss": sign_off.max_miss,
+        "sample": sign_off.share,
+    })
+}
+
 pub fn closure(closure: &Closure) -> Value {
     closure_with(closure, Some(&closure.run.policy.text))
 }
@@ -91,6 +106,7 @@ fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
         "reopened": closure.review.as_ref().is_some_and(|review| review.reopened),
         "review": closure.review.as_ref().map(review),
         "policy": {"number": run.policy_number, "in_words": run.policy.in_words, "text": policy_text},
+        "sign_off": run.sign_off.as_ref().map(sign_off),
         "applied_by": run.stamp.who,
         "place": entry.place,
     });
@@ -165,13 +181,27 @@ pub(crate) fn annotated(mut item: Value, mut said: Value) -> Value {
 /// Such as `40 items: 25 closed (2 marked for a check), 15 escalated.`
 pub fn applied(applied: &Applied) -> String {
     let closed = [nonzero(applied.already_logged, "logged before"), nonzero(applied.sampled, "marked for a check")];
-    let escalated = [nonzero(applied.held, "reopened or reviewed as real")];
+    let escalated =
+        [nonzero(applied.held, "reopened or reviewed as real"), nonzero(applied.out_of_scope, "out of scope")];
     let parts = [
         Some(with_asides(applied.closed, "closed", &closed)),
         Some(with_asides(applied.escalated, "escalated", &escalated)),
         nonzero(applied.excluded, "excluded"),
     ];
     format!("{}: {}.", counted(applied.items, "item"), joined(&parts, ", "))
+}
+
+/// A run's one line of counts, which also says how far behind the sample is once that is over a day.
+pub fn ending(ending: &Ending) -> String {
+    let waiting = &ending.health.waiting;
+    let behind = live::behind(waiting).filter(|_| waiting.oldest_days > 1);
+    joined(&[Some(applied(&ending.applied)), behind], " ")
+}
+
+/// [`ending`], and all that a run has to warn of, for a screen that shows one message.
+pub fn ending_in_full(own: &Ending) -> String {
+    let stop = own.health.stop.as_ref().map(live::stopped);
+    [ending(own)].into_iter().chain(stop).chain(own.warnings.iter().cloned()).collect::<Vec<_>>().join(" ")
 }
 
 fn with_asides(number: u64, what: &str, asides: &[Option<String>]) -> String {

@@ -189,7 +189,7 @@ impl Exceptions {
         let excepted = decider.excepted(row);
         let rule = decider.rule(row, setting);
         let has_say = match excepted.effect {
-            Effect::None => false,
+            Effect::None | Effect::OutOfScope | Effect::Stopped => false,
             Effect::MayFailOwnBar => rule == Rule::Unreadable && decider.clears(row, setting.bar),
             _ => rule != Rule::Check && setting.floor.lets_through(decider.level(row)),
         };

@@ -2,6 +2,7 @@
 //!
 //! What an exception means for the decision is in `cutline-core`, and how one is written is in `policy_file/`.
 
+pub(super) mod kept_open;
 mod matching;
 pub mod suggestions;
 

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use cutline_core::mapping::Mapping;
 use cutline_core::parallel;
 use cutline_core::policy::{
-    Axis, Bar, Cut, Decider, Eligibility, Evidence, Exception, Floor, Grounds, Index, Outside, OutsidePlace, Recorded,
-    Separation, Setting, Then,
+    Axis, Bar, Cut, Decider, Eligibility, Evidence, Exception, Floor, Grounds, Index, NovelRows, Novelty, Outside,
+    OutsidePlace, Recorded, Separation, Setting, Then,
 };
 use cutline_core::queue::condition::{Bound, Condition, field_named};
 use cutline_core::queue::{Bursts, Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, same_name};
@@ -15,7 +15,7 @@ use eyre::Result;
 
 use super::draws::StoredDraws;
 use super::left_out::LeftOut;
-use crate::dataset::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
+use crate::dataset::exceptions::{ExceptionFigures, Exceptions, Target, kept_open, refuse_hindsight};
 use crate::dataset::hindsight::seen_scores::in_any;
 use crate::dataset::hindsight::{self, known_fields};
 use crate::dataset::learning::OwnFit;
@@ -41,6 +41,10 @@ pub struct Analysis {
     pub likely_truths: Vec<String>,
     pub cut: Cut,
     pub exceptions: Exceptions,
+    /// The rows with a value that the policy's scope lacks.
+    pub(in crate::dataset) novel: NovelRows,
+    /// Nothing closes, since the store is stopped. Never so when measuring: an owner needs the figures most after a stop.
+    pub(in crate::dataset) is_stopped: bool,
     pub triagers: Arc<Triagers>,
     /// Some id belongs to several items, so the id is tested for bursts like any other field.
     pub(in crate::dataset) has_reused_ids: bool,
@@ -161,6 +165,11 @@ impl Analysis {
         self.exceptions.deciding(&self.decider(), row, setting).map(|place| &self.exceptions.list[place])
     }
 
+    /// The rule or the triager that puts this row out of the policy's scope.
+    pub fn novelty_of(&self, row: usize) -> Option<&Novelty> {
+        kept_open::novelty(&self.queue, &self.novel, row)
+    }
+
     /// Fails unless an exception could have this condition: its fields must exist, and none may be hindsight.
     pub fn check_condition(&self, when: &Condition) -> Result<()> {
         let bound = Bound::new(when, &self.queue, &self.request.zone, &[])?;
@@ -240,7 +249,9 @@ impl Analysis {
             };
             let known = left_out.exceptions.take().unwrap_or_else(|| Exceptions::none(*bar, *today));
             let exceptions = known.changed(list.clone(), *bar, &target)?;
-            queue.exceptions = (!list.is_empty()).then(|| Arc::new(exceptions.resolver(self.cut).column(queue)));
+            let novel =
+                self.request.scope.as_ref().map_or(Ok(NovelRows::default()), |scope| scope.novel_rows(queue))?;
+            queue.exceptions = kept_open::column(&exceptions.resolver(self.cut), queue, &novel, false);
             left_out.exceptions = Some(exceptions);
         }
         Ok(())
@@ -269,8 +280,12 @@ impl Analysis {
             is_partial: self.request.mode.is_partial(),
         };
         self.exceptions = self.exceptions.changed(list, bar, &target)?;
+        // An analysis only ever narrows to some of its rows, so as many rows as before are the same rows.
+        if let Some(scope) = self.request.scope.as_ref().filter(|_| self.novel.rows != self.queue.len()) {
+            self.novel = scope.novel_rows(&self.queue)?;
+        }
         let resolver = self.exceptions.resolver(self.cut);
-        self.queue.exceptions = (!resolver.exceptions.is_empty()).then(|| Arc::new(resolver.column(&self.queue)));
+        self.queue.exceptions = kept_open::column(&resolver, &self.queue, &self.novel, self.is_stopped);
         // An item that a triager was never asked about escalates here, and might close once it is asked.
         let unasked = self.request.others.must_agree.then(|| unanswered(&self.triagers.0, &self.queue)).flatten();
         self.queue.seen = resolver.seen(in_any([self.seen_by_any_score(), unasked]).as_ref());

@@ -19,9 +19,9 @@ pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     if records == 0 {
         return Ok(loaded);
     }
-    // A batch of a stream is small beside the store, and says nothing of the reviews that it lacks.
-    let is_batch = request.mode.decides_batches();
-    let reviews = if is_batch && queue.len() < records / 4 && !queue.holds_findings() {
+    // A pull is small beside the store, and is expected to lack the items that were reviewed before.
+    let is_pull = !request.mode.is_measuring();
+    let reviews = if is_pull && queue.len() < records / 4 && !queue.holds_findings() {
         ReviewIndex::about(&store, &every_key(queue)?)?
     } else {
         ReviewIndex::of(&store)?
@@ -34,7 +34,7 @@ pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
         queue.set_truth(change.row, change.truth);
     }
     let unmatched: u64 = keys.iter().zip(&members).map(|(key, members)| unmatched(key, members, &reviews)).sum();
-    if unmatched > 0 && !is_batch {
+    if unmatched > 0 && !is_pull {
         let known_by = queue.roles.get(&Role::Id).map_or("their content".to_owned(), |field| format!("'{field}'"));
         loaded.warnings.push(WarningKind::UnmatchedReviews.says(format!(
             "{} in the store matched no item here. That is expected of another export. Otherwise check the mapping: \

@@ -1,11 +1,11 @@
 //! A policy as a TOML file: everything needed to decide the next export the same way.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
-use cutline_core::policy::{Bar, Cut, Exception, Goals, Shares};
+use cutline_core::policy::{Bar, Cut, Exception, Goals, PolicyScope, Shares};
 use cutline_core::queue::{Doubt, Role, Seen};
 use cutline_read::Input;
 use cutline_score as score;
@@ -16,11 +16,13 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::exception::{WrittenBar, WrittenException};
+use super::signing;
 use super::sparse_fields::filled_shares;
 use crate::dataset::Analysis;
-use crate::dataset::request::FilledShares;
 use crate::dataset::request::score_span::ScoreSpan;
+use crate::dataset::request::{BurstFields, FilledShares, SavedPolicy, SavedRule};
 use crate::dataset::{Evaluation, Inference, OtherTriagers, Request, load_model};
+use crate::store::{Signature, Stamp};
 
 /// The version that is written, and the newest that is read. Version 1 has a subset of its keys.
 const VERSION: u32 = 2;
@@ -36,6 +38,8 @@ pub struct PolicyFile {
     max_miss: Option<f64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     max_miss_edited: bool,
+    /// The share of closures that is marked for a person to check.
+    sample: Option<f64>,
     budget: Option<f64>,
     minutes: Option<f64>,
     /// The days that an export covers, for exports without times.
@@ -65,6 +69,12 @@ pub struct PolicyFile {
     /// The fields that decide and that only some items had, each with the share that did.
     #[serde(skip_serializing_if = "FilledShares::is_empty")]
     sparse: FilledShares,
+    /// The rules and the triager that the policy has seen. An item with any other stays open.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    scope: BTreeMap<String, BTreeSet<String>>,
+    /// The fields in which real items came in bursts, each with the values that are too common to make one.
+    #[serde(skip_serializing_if = "BurstFields::is_empty")]
+    bursts: BurstFields,
     chosen_on: Option<ChosenOn>,
     mapping: Mapping,
     /// How to read each other triager that must close an item too. Each export has files of its own.
@@ -95,7 +105,12 @@ struct ChosenOn {
     /// `apply` warns when a run is far from this share or the next.
     closed_share: Option<f64>,
     unscored_share: Option<f64>,
+    /// Stands in for the labels of escalations while those are late.
+    incidents_per_escalation: Option<f64>,
     saved: Option<String>,
+    saved_by: Option<String>,
+    /// A hash of what decided when the policy was saved. A policy that no longer has it runs as not certified.
+    hash: Option<String>,
 }
 
 impl ChosenOn {
@@ -117,7 +132,10 @@ impl ChosenOn {
             candidates: std::num::NonZeroU32::new(evaluation.goals.candidates).filter(|count| count.get() > 1),
             closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
             unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
+            incidents_per_escalation: signing::incidents_per_escalation(evaluation),
             saved: Some(format!("{now:.0}")),
+            saved_by: Some(Stamp::new(Some(now)).who),
+            hash: None,
         }
     }
 }
@@ -161,6 +179,7 @@ impl PolicyFile {
             floor: Some(setting.floor.name(&evaluation.queue.scale).to_owned()),
             max_miss: Some(goals.max_miss),
             max_miss_edited: goals.max_miss_edited,
+            sample: None,
             budget: goals.budget,
             minutes: Some(goals.minutes),
             // The next export's own times say better how long it is.
@@ -174,6 +193,8 @@ impl PolicyFile {
             accept: lasting_answers(evaluation),
             scores: None,
             sparse: FilledShares::new(),
+            scope: request.scope.as_ref().map(|scope| scope.0.clone()).unwrap_or_default(),
+            bursts: BurstFields::new(),
             chosen_on: None,
             mapping: evaluation.mapping.clone(),
         }
@@ -192,17 +213,20 @@ impl PolicyFile {
         if evaluation.cuts_given_score() {
             file.scores = evaluation.span_to_save();
         }
-        file.sparse = filled_shares(evaluation)?;
+        file.sample = Some(evaluation.price().share);
+        file.scope = signing::scope(evaluation)?.0;
+        file.bursts = signing::burst_fields(evaluation)?;
+        file.sparse = filled_shares(evaluation, file.scope.contains_key(PolicyScope::RULE))?;
         file.exceptions =
             evaluation.exceptions.list.iter().map(|each| WrittenException::of(each, &mut file.seen)).collect();
         for past in file.history.iter_mut().filter(|past| past.is_absolute()) {
             *past = relative_to(path, past).unwrap_or(past.clone());
         }
-        Ok(PolicyFile {
-            chosen_on: Some(chosen_on),
-            store: evaluation.request.store.as_ref().and_then(|store| relative_to(path, store)),
-            ..file
-        })
+        file.store = evaluation.request.store.as_ref().and_then(|store| relative_to(path, store));
+        file.chosen_on = Some(chosen_on.clone());
+        let hash = signing::hash_of(&file.to_toml()?.parse()?);
+        file.chosen_on = Some(ChosenOn { hash: Some(hash), ..chosen_on });
+        Ok(file)
     }
 
     pub fn to_toml(&self) -> Result<String> {
@@ -219,7 +243,9 @@ impl PolicyFile {
     /// `path` names the policy in messages, and the files that the policy names are relative to that path.
     pub fn parse(text: &str, path: &Path) -> Result<Request> {
         let name = path.display();
-        let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
+        // A text that is no TOML is refused below, with its line.
+        let table = text.parse::<toml::Table>().unwrap_or_default();
+        let version = table.get("version").and_then(toml::Value::as_integer);
         if let Some(version) = version.filter(|&version| !(1..=i64::from(VERSION)).contains(&version)) {
             bail!(
                 "{name} is a version {version} policy, and this cutline reads up to version {VERSION}; upgrade cutline"
@@ -227,7 +253,7 @@ impl PolicyFile {
         }
         let file: PolicyFile =
             toml::from_str(text).map_err(|error| eyre!("{name}: {}", error.to_string().trim_end()))?;
-        file.into_request(path).wrap_err_with(|| name.to_string())
+        file.into_request(path, signing::hash_of(&table)).wrap_err_with(|| name.to_string())
     }
 
     fn goals(&self) -> Result<Goals> {
@@ -269,11 +295,39 @@ impl PolicyFile {
             Role::Severity => self.floor.as_deref() != Some("off"),
             Role::Confidence => self.cut.is_none_or(|cut| cut == Cut::Confidence),
             Role::Score => self.cut != Some(Cut::Confidence),
-            Role::Title | Role::Time | Role::Truth | Role::Reason | Role::Rule => false,
+            Role::Rule => self.scope.contains_key(PolicyScope::RULE),
+            Role::Title | Role::Time | Role::Truth | Role::Reason => false,
         }
     }
 
-    fn into_request(self, path: &Path) -> Result<Request> {
+    /// What the file's claim to a certificate is worth, when what decides in it has this `hash`.
+    fn signature(&self, hash: &str) -> Signature {
+        match self.chosen_on.as_ref().filter(|on| on.certified).map(|on| (on.hash.as_deref(), &on.saved_by)) {
+            None => Signature::Uncertified,
+            Some((Some(signed), _)) if signed == hash => Signature::Certified,
+            Some((None, None)) => Signature::Unverified,
+            Some(_) => Signature::Edited,
+        }
+    }
+
+    fn check_what_a_run_needs(&self) -> Result<()> {
+        ensure!(
+            self.sample.is_none_or(|share| (0.0..=1.0).contains(&share)),
+            "sample is a share from 0 to 1, such as 0.05"
+        );
+        let rate = self.chosen_on.as_ref().and_then(|on| on.incidents_per_escalation);
+        ensure!(rate.is_none_or(|rate| (0.0..=1.0).contains(&rate)), "incidents_per_escalation is a share from 0 to 1");
+        if let Some(name) = self.scope.keys().find(|name| !PolicyScope::NAMES.contains(&name.as_str())) {
+            bail!("'{name}' is no part of a scope; the parts are {}", PolicyScope::NAMES.join(", "));
+        }
+        Ok(())
+    }
+
+    /// `hash` is that of what decides in the file.
+    fn into_request(self, path: &Path, hash: String) -> Result<Request> {
+        self.check_what_a_run_needs()?;
+        let signature = self.signature(&hash);
+        let chosen_on = self.chosen_on.clone().unwrap_or_default();
         let goals = self.goals()?;
         let model = self.model(path)?;
         let required = self.mapping.fields.keys().copied().filter(|&role| self.needs(role)).collect();
@@ -295,6 +349,7 @@ impl PolicyFile {
             required,
             inference: if is_pinned { Inference::Pinned } else { Inference::Allowed },
             policy: Some(path.to_owned()),
+            scope: (!self.scope.is_empty()).then(|| Arc::new(PolicyScope(self.scope))),
             model: model.map(Arc::new),
             cut: self.cut,
             bar: self.bar.map(WrittenBar::read).transpose()?,
@@ -315,14 +370,38 @@ impl PolicyFile {
                 must_agree: !self.agree_with.is_empty(),
                 mappings: self.agree_with,
             },
-            compared_until: self.chosen_on.as_ref().and_then(|on| on.last_day.as_ref()?.parse().ok()),
-            expected: self
-                .chosen_on
-                .and_then(|on| Some(Shares { closed: on.closed_share?, unscored: on.unscored_share? })),
+            compared_until: chosen_on.last_day.and_then(|day| day.parse().ok()),
+            expected: chosen_on
+                .closed_share
+                .zip(chosen_on.unscored_share)
+                .map(|(closed, unscored)| Shares { closed, unscored }),
             ..Request::default()
         };
         request.read_options.mapping = self.mapping;
+        request.saved = Some(Arc::new(SavedPolicy {
+            signature,
+            hash,
+            saved_by: chosen_on.saved_by,
+            saved_at: chosen_on.saved.and_then(|saved| saved.parse().ok()),
+            share: self.sample,
+            incidents_per_escalation: chosen_on.incidents_per_escalation,
+            bursts: self.bursts,
+            rule: rule_of(&request),
+        }));
         Ok(request)
+    }
+}
+
+fn rule_of(request: &Request) -> SavedRule {
+    SavedRule {
+        cut: request.cut,
+        bar: request.bar,
+        floor: request.floor.clone(),
+        max_miss: request.goals.max_miss,
+        model: request.model.clone(),
+        exceptions: request.exceptions.clone(),
+        mapping: request.read_options.mapping.clone(),
+        others: request.others.mappings.len(),
     }
 }
 

@@ -16,11 +16,14 @@ use crate::dataset::{Evaluation, Request};
 /// Items come in bursts of one kind, so a run without the field must be far rarer than chance alone suggests.
 const CHANCE_OF_A_FALSE_STOP: f64 = 1e-6;
 
-/// What a policy should record about the fields that it reads.
-pub(in crate::dataset) fn filled_shares(evaluation: &Evaluation) -> Result<FilledShares> {
+/// What a policy should record about the fields that it reads. It reads the rule when its scope `has_rules`.
+pub(in crate::dataset) fn filled_shares(evaluation: &Evaluation, has_rules: bool) -> Result<FilledShares> {
     let queue = &evaluation.queue;
     let mut fields = read_by(evaluation.model.as_ref().map(|model| &*model.card), &evaluation.exceptions.list);
-    let roles = queue.roles.iter().filter(|(role, _)| role.decides() || **role == Role::Group);
+    let roles = queue
+        .roles
+        .iter()
+        .filter(|(role, _)| role.decides() || **role == Role::Group || has_rules && **role == Role::Rule);
     fields.extend(roles.map(|(_, field)| field.clone()));
     fields.retain(|field| queue.find_field(field).is_some());
     let tables = queue.scan(&fields, |_, table| Ok(count_filled(table)))?;

@@ -1,6 +1,7 @@
 //! What the user asked for, from flags and a policy file, before any data is read.
 
 mod mode;
+mod saved;
 pub(super) mod score_span;
 mod selection;
 
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
-use cutline_core::policy::{Bar, Cut, Exception, Goals, Shares};
+use cutline_core::policy::{Bar, Cut, Exception, Goals, PolicyScope, Shares};
 use cutline_core::queue::{Doubt, Role};
 use cutline_read::{Input, ReadOptions};
 use cutline_score as score;
@@ -19,6 +20,8 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 pub use self::mode::{Inference, Mode};
+pub use self::saved::SavedPolicy;
+pub(crate) use self::saved::{BurstFields, SavedRule};
 use self::score_span::ScoreSpan;
 pub use self::selection::Selection;
 use crate::dataset::learning::FieldChoices;
@@ -37,6 +40,10 @@ pub struct Request {
     pub inference: Inference,
     /// The policy file that the request came from.
     pub policy: Option<PathBuf>,
+    /// What that file says of its sign-off.
+    pub saved: Option<Arc<SavedPolicy>>,
+    /// The rules and the triager that the policy has seen. `None` covers everything.
+    pub scope: Option<Arc<PolicyScope>>,
     /// The policy file says nothing of what closes.
     pub policy_sets_no_rule: bool,
     /// The doubts whose guess the user has confirmed.
@@ -99,6 +106,8 @@ impl Default for Request {
             required: Vec::new(),
             inference: Inference::Allowed,
             policy: None,
+            saved: None,
+            scope: None,
             policy_sets_no_rule: false,
             accepted: BTreeSet::new(),
             score_span: None,

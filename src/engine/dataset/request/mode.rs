@@ -42,11 +42,6 @@ impl Mode {
         self.pace().is_followed()
     }
 
-    /// Whether items are decided batch by batch, as they arrive.
-    pub(crate) fn decides_batches(self) -> bool {
-        matches!(self, Mode::Decide(Pace::Eager | Pace::Followed))
-    }
-
     /// Whether the queue has more records than those at hand. A field that they lack is then a missing value, and no
     /// sign of a wrong export.
     pub(crate) fn is_partial(self) -> bool {

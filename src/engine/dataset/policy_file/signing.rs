@@ -1,0 +1,128 @@
+//! What a policy is saved with so that it can watch itself: its scope, its sample, and the hash that its sign-off is
+//! tied to.
+
+use cutline_core::policy::live::Price;
+use cutline_core::policy::{Outcome, PolicyScope, value_uses};
+use cutline_core::queue::BurstKind;
+use eyre::Result;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::dataset::Evaluation;
+use crate::dataset::request::BurstFields;
+
+/// The keys of a policy that do not bear on what it closes, or on what its certificate claims.
+const NOT_DECIDING: [&str; 9] =
+    ["version", "budget", "minutes", "days", "store", "sample", "bursts", "chosen_on", "seen"];
+/// Likewise, within an exception and within the mapping.
+const NOT_DECIDING_WITHIN: [&str; 5] = ["name", "why", "about", "entities", "columns"];
+/// A value that more than this share of the items have makes no burst.
+const COMMON: f64 = 0.02;
+
+/// A hash of what decides in a policy's text, and of whether it claims a certificate. Comments, spacing and the order of
+/// keys do not change it. Saved policies hold this hash, so the way that it is made must stay.
+pub(super) fn hash_of(policy: &toml::Table) -> String {
+    let mut text = String::new();
+    let mut keys: Vec<&String> = policy.keys().filter(|key| !NOT_DECIDING.contains(&key.as_str())).collect();
+    keys.sort_unstable();
+    for key in keys {
+        spell(&mut text, key, &policy[key], matches!(key.as_str(), "exception" | "mapping"));
+    }
+    if let Some(claim) = policy.get("chosen_on").and_then(|chosen_on| chosen_on.get("certified")) {
+        spell(&mut text, "certified", claim, false);
+    }
+    format!("{:032x}", xxh3_128(text.as_bytes()))
+}
+
+/// Writes a value in one spelling. `has_remarks` says that the value's tables may hold keys that decide nothing.
+fn spell(text: &mut String, key: &str, value: &toml::Value, has_remarks: bool) {
+    *text += &format!("{}:{key}(", key.len());
+    match value {
+        toml::Value::Table(table) => {
+            let mut keys: Vec<&String> = table.keys().collect();
+            keys.retain(|key| !has_remarks || !NOT_DECIDING_WITHIN.contains(&key.as_str()));
+            keys.sort_unstable();
+            keys.into_iter().for_each(|key| spell(text, key, &table[key], false));
+        }
+        toml::Value::Array(values) => values.iter().for_each(|value| spell(text, "", value, has_remarks)),
+        toml::Value::String(own) => *text += &format!("{}:{own}", own.len()),
+        toml::Value::Integer(number) => *text += &number.to_string(),
+        toml::Value::Float(number) => *text += &number.to_string(),
+        toml::Value::Boolean(flag) => *text += &flag.to_string(),
+        toml::Value::Datetime(time) => *text += &time.to_string(),
+    }
+    text.push(')');
+}
+
+impl Evaluation {
+    /// The sample that this policy would be saved with, and what that buys.
+    pub fn price(&self) -> Price {
+        let figures = self.figures();
+        // The certificate's count is the one that binds, but it leaves out the items that something was fitted to.
+        let incidents = if self.queue.seen.is_some() { figures.incidents.real } else { self.certificate().incidents() };
+        let days = figures.days.map(f64::from);
+        Price::of(self.goals.max_miss, incidents.min(figures.incidents.real), figures.counts.closed(), days)
+    }
+
+    /// Whether the running test counts a group's items as one incident. It takes a guessed group for a burst, since a
+    /// group that is too coarse would hide every miss.
+    pub(crate) fn has_declared_group(&self) -> bool {
+        self.queue.group.is_some() && !self.queue.group_origin.is_guess()
+    }
+}
+
+/// The incidents caught for each escalation, counted as the running test counts them. `None` without any.
+pub(super) fn incidents_per_escalation(evaluation: &Evaluation) -> Option<f64> {
+    let figures = evaluation.figures();
+    let by_group = figures.incidents.real - figures.incidents.missed;
+    let caught = if evaluation.has_declared_group() { by_group } else { figures.counts.of(Outcome::Caught) };
+    let rate = caught as f64 / figures.counts.escalated() as f64;
+    (caught > 0).then(|| (rate * 1e6).ceil() / 1e6)
+}
+
+/// The scope that the figures were made under, or else what the items show. The items that a model was learned from
+/// count too, since the policy has seen their labels.
+pub(super) fn scope(evaluation: &Evaluation) -> Result<PolicyScope> {
+    match &evaluation.request.scope {
+        Some(scope) => Ok(PolicyScope::clone(scope)),
+        None => PolicyScope::of(evaluation.unsplit.as_ref().unwrap_or(&evaluation.queue)),
+    }
+}
+
+pub(super) fn burst_fields(evaluation: &Evaluation) -> Result<BurstFields> {
+    let queue = &evaluation.queue;
+    let mut fields = BurstFields::new();
+    for bursts in queue.bursts.iter().filter(|bursts| bursts.kind == BurstKind::Value) {
+        let Some(field) = queue.find_field(&bursts.field) else { continue };
+        let uses = value_uses(queue, &field)?;
+        let rows: u64 = uses.values().map(|own| own.rows).sum();
+        let common =
+            uses.into_iter().filter(|(value, own)| !value.is_empty() && own.rows as f64 > COMMON * rows as f64);
+        let mut values: Vec<String> = common.map(|(value, _)| value).collect();
+        values.sort_unstable();
+        fields.insert(field, values);
+    }
+    Ok(fields)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const POLICY: &str =
+        "bar = 0.9\nbudget = 5\n[chosen_on]\ncertified = true\n[[exception]]\nwhen = 'a == 1'\nwhy = 'x'";
+
+    fn hash_after(from: &str, to: &str) -> String {
+        hash_of(&POLICY.replace(from, to).parse().unwrap())
+    }
+
+    #[test]
+    fn the_hash_changes_with_what_decides_and_with_nothing_else() {
+        let signed = hash_after("", "");
+        for (from, to) in [("0.9", "0.90 # strict"), ("budget = 5", "store = 's'"), ("'x'", "'another reason'")] {
+            assert_eq!(hash_after(from, to), signed, "{to}");
+        }
+        for (from, to) in [("0.9", "0.8"), ("true", "false"), ("a == 1", "a == 2"), ("budget = 5", "floor = 'off'")] {
+            assert_ne!(hash_after(from, to), signed, "{to}");
+        }
+    }
+}

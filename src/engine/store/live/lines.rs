@@ -1,0 +1,166 @@
+//! The rows of the ledger: one for each item that a run has closed or escalated.
+
+use cutline_core::queue::Truth;
+use cutline_core::queue::identity::{Identity, Occasion};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::days::DayKey;
+use crate::store::subject::time_of;
+use crate::store::{Judgement, Review};
+
+/// The furthest that a run has taken an item. A closure stands whatever later runs decide, since it may have been a miss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fate {
+    /// A stop, the scope or a review kept the item open.
+    Withheld = 0,
+    Escalated = 1,
+    Closed = 2,
+    /// Closed, and marked for a check.
+    Sampled = 3,
+}
+
+impl Fate {
+    pub(super) fn read(number: u8) -> Fate {
+        [Fate::Withheld, Fate::Escalated, Fate::Closed, Fate::Sampled][usize::from(number).min(3)]
+    }
+
+    pub(super) fn is_closed(self) -> bool {
+        self >= Fate::Closed
+    }
+}
+
+/// What is known of an item's truth. Of two files' labels, the greater stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Known {
+    Nothing = 0,
+    Benign = 1,
+    Unsure = 2,
+    Real = 3,
+}
+
+impl Known {
+    pub(super) fn read(number: u8) -> Known {
+        [Known::Nothing, Known::Benign, Known::Unsure, Known::Real][usize::from(number).min(3)]
+    }
+
+    pub(super) fn of(truth: Truth) -> Known {
+        match truth {
+            Truth::Real => Known::Real,
+            Truth::Benign => Known::Benign,
+            Truth::Unlabelled => Known::Nothing,
+        }
+    }
+
+    /// A file's label with a review laid over it.
+    pub(super) fn under(self, review: Option<&Review>) -> Known {
+        let Some(review) = review else { return self };
+        let label = match self {
+            Known::Real => Truth::Real,
+            Known::Benign => Truth::Benign,
+            Known::Nothing | Known::Unsure => Truth::Unlabelled,
+        };
+        let truth = Known::of(review.truth_over(label));
+        if review.judgement == Some(Judgement::Unsure) { truth.max(Known::Unsure) } else { truth }
+    }
+}
+
+/// One item in the ledger.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Line {
+    pub identity: Identity,
+    /// Kept only where a label from a sheet needs it to find the item.
+    pub title: Option<String>,
+    pub day: DayKey,
+    pub fate: Fate,
+    /// What files have said of the item.
+    pub label: Known,
+    /// That label came after the item was closed, so it is a check of the closure.
+    pub is_label_late: bool,
+    pub truth: Known,
+    /// When the item met its fate, in milliseconds.
+    pub at: i64,
+    pub incident: Option<i64>,
+    pub burst: Option<i64>,
+    pub hour: Option<i64>,
+}
+
+const SELECT: &str = "SELECT * FROM ledger WHERE key = ?1";
+
+impl Line {
+    fn read(row: &Row) -> rusqlite::Result<Line> {
+        let title: i64 = row.get(2)?;
+        let occasion = Occasion { time: time_of(row.get(1)?), title: (title != 0).then_some(title as u64) };
+        Ok(Line {
+            identity: Identity { key: row.get(0)?, occasion },
+            title: row.get(3)?,
+            day: DayKey { day: row.get(4)?, start: row.get(5)?, sign_off: row.get(6)? },
+            fate: Fate::read(row.get(7)?),
+            label: Known::read(row.get(8)?),
+            is_label_late: row.get(9)?,
+            truth: Known::read(row.get(10)?),
+            at: row.get(11)?,
+            incident: row.get(12)?,
+            burst: row.get(13)?,
+            hour: row.get(14)?,
+        })
+    }
+
+    /// Every item that has this key.
+    pub(super) fn under(connection: &Connection, key: &str) -> rusqlite::Result<Vec<Line>> {
+        connection.prepare_cached(SELECT)?.query_map([key], Line::read)?.collect()
+    }
+
+    /// The line of this very item. The look-up stays quick when many items share a key.
+    pub(super) fn of(connection: &Connection, identity: &Identity) -> rusqlite::Result<Option<Line>> {
+        let Identity { key, occasion } = identity;
+        let Some(first) = connection.prepare_cached(SELECT)?.query_row([key], Line::read).optional()? else {
+            return Ok(None);
+        };
+        if first.identity.occasion.is_same(*occasion) {
+            return Ok(Some(first));
+        }
+        let (time, title) = stored(*occasion);
+        let same_title = "AND time = 0 AND (title = 0 OR title = ?3) AND ?2 NOT NULL";
+        let other = if time == 0 { "AND time > ?2 AND title IN (0, ?3)" } else { "AND time = ?2 AND ?3 NOT NULL" };
+        for rest in [other, same_title] {
+            let mut statement = connection.prepare_cached(&format!("{SELECT} {rest}"))?;
+            if let Some(line) = statement.query_row(params![key, time, title], Line::read).optional()? {
+                return Ok(Some(line));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Adds the line, or replaces the one of its identity.
+    pub(super) fn write(&self, connection: &Connection) -> rusqlite::Result<()> {
+        const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (time, title) = stored(self.identity.occasion);
+        #[rustfmt::skip]
+        let values = params![
+            self.identity.key, time, title, self.title, self.day.day, self.day.start, self.day.sign_off, self.fate as u8,
+            self.label as u8, self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour
+        ];
+        connection.prepare_cached(INSERT)?.execute(values).map(drop)
+    }
+
+    /// What the line adds to each of its day's counts, in the order of the table `days`.
+    pub(super) fn counts(&self) -> [bool; 7] {
+        let has_label = self.truth != Known::Nothing;
+        let is_sampled = self.fate == Fate::Sampled;
+        let is_escalated = self.fate == Fate::Escalated;
+        [
+            self.fate.is_closed(),
+            is_sampled,
+            is_sampled && has_label,
+            self.fate.is_closed() && has_label,
+            is_escalated,
+            is_escalated && has_label,
+            self.fate == Fate::Withheld,
+        ]
+    }
+}
+
+/// An occasion's time and title as the ledger keeps them, with zero for one that is missing.
+fn stored(occasion: Occasion) -> (i64, i64) {
+    (occasion.time.map_or(0, |time| time.seconds() * 1000), occasion.title.unwrap_or(0) as i64)
+}
