@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::topics::{self, Sparse, Topics};
-use crate::values::{each_term, shares};
+use crate::values::{each_word_and_pair, unit_shares};
 
 /// A pasted log says no more than its start, and would cost far more memory.
 const LONGEST_TEXT_BYTES: usize = 8 << 10;
@@ -21,7 +21,7 @@ pub struct Document(Vec<u32>);
 impl Document {
     /// Adds the words, stems and pairs of words of a text.
     pub fn add_text(&mut self, text: &str) {
-        each_term(opening(text), |term, _| self.0.extend(hashes_of(term)));
+        each_word_and_pair(opening(text), |_, term, _| self.0.extend(hashes_of(term)));
     }
 
     /// A value that means something only in its own field, such as a rule's number.
@@ -31,7 +31,7 @@ impl Document {
 
     /// Each distinct hash, with its share of the item.
     pub fn finish(self) -> Vec<(u32, f32)> {
-        shares(self.0).into_iter().map(|(hash, share)| (hash, share as f32)).collect()
+        unit_shares(self.0).into_iter().map(|(hash, share)| (hash, share as f32)).collect()
     }
 }
 
@@ -140,7 +140,7 @@ impl Corpus {
     /// Weights that score an item by how much it uses these words.
     pub(super) fn searching_for(&self, words: &str) -> Weights {
         let mut weights = self.no_weights();
-        each_term(words, |term, _| {
+        each_word_and_pair(words, |_, term, _| {
             for column in self.columns_of(term) {
                 weights.terms[column] = 1.0;
             }

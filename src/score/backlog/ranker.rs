@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::corpus::{Corpus, Weights, opening};
 use crate::sorting::sort_greatest_first;
-use crate::values::each_term;
+use crate::values::each_word_and_pair;
 
 /// What a mistake costs on average, against the size of the weights.
 const COST: f32 = 0.11;
@@ -194,7 +194,7 @@ impl Order {
         let Some(weights) = self.weights.as_ref().filter(|_| row < self.corpus.len()) else { return Vec::new() };
         let mut terms: Vec<(String, f64)> = Vec::new();
         for text in texts {
-            each_term(opening(text), |term, _| {
+            each_word_and_pair(opening(text), |_, term, _| {
                 let points = self.corpus.points_of(term, row, weights);
                 if points > 0.0 {
                     terms.push((term.to_owned(), points.into()));

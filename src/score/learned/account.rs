@@ -6,6 +6,7 @@ use cutline_core::queue::{Cell, DecimalMark};
 
 use super::tally::{BoundTerm, Doubt};
 use super::term::{Learned, Term, TermKind};
+use super::words;
 use crate::Step;
 use crate::values::{CountedWords, shown};
 
@@ -41,7 +42,9 @@ impl Account {
                 |column| Cell::Text(&texts[column]),
                 |value, points| {
                     account.total += points;
-                    values.push((value.to_owned(), points));
+                    if term.kind != TermKind::Text {
+                        values.push((value.to_owned(), points));
+                    }
                 },
             );
             if account.doubt.is_none()
@@ -51,7 +54,9 @@ impl Account {
                 account.doubt = Some(flag_and_reason(doubt, field, text_of(field, fields, texts)));
             }
             if term.kind == TermKind::Text {
-                account.add_words(term, std::mem::take(&mut values));
+                let own: Vec<&str> = term.fields.iter().map(|field| text_of(field, fields, texts)).collect();
+                let words = words::in_texts(term, &own).into_iter().map(|word| (word.written, word.points));
+                account.add_words(term, words.collect());
                 continue;
             }
             for (value, points) in values.drain(..) {
@@ -66,7 +71,6 @@ impl Account {
     }
 
     fn add_words(&mut self, term: &Term, mut words: Vec<(String, f64)>) {
-        words.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         let rest = words.split_off(words.len().min(WORDS_SHOWN));
         for (word, points) in &words {
             self.steps.push(step(format!("\"{word}\""), *points, String::new()));

@@ -7,13 +7,15 @@ use eyre::Result;
 use toml_edit::{InlineTable, Item, Key, Table, Value};
 
 use super::fit::FittedModel;
+use super::points::Labels;
 use super::signals;
 use super::term::{Edges, Learned, LeftOut, Term, TermKind};
 use crate::Scorecard;
 
 const GUIDE: &str = "\
-# A score is `start` plus each term's points for the item's value. \"\" is a missing value, and `other` any that is not
-# listed. A word's points are multiplied by its share of the text, and \"deadl*\" is any word that begins so.
+# A score is `start` plus each term's points for the item's value. A value has [points, real items, labelled items].
+# \"\" is a missing value, and `other` any that is not listed. `reading` is the version of the rules that read a value.
+# A word's points are multiplied by its share of the text, and \"*eadl*\" is a piece of any word that holds it.
 # An item escalates when it has no listed value in the `required` term, or no value in a `never_blank` field.";
 
 impl Scorecard {
@@ -70,8 +72,8 @@ fn reads(term: &Table, field: &str) -> bool {
     fields.is_some_and(|fields| fields.iter().any(|own| own.as_str() == Some(field)))
 }
 
-fn is_unknown_signal(name: &String) -> bool {
-    name.starts_with("message@") && !signals::names().contains(name)
+fn is_unknown_signal(name: &str) -> bool {
+    signals::signal_of(name).is_some() && !signals::is_known(name)
 }
 
 fn ascends(edges: &Edges) -> bool {
@@ -88,13 +90,17 @@ fn fault(term: &Term) -> Option<(&'static str, &'static str)> {
     let has_edges = (0..term.edges.len()).any(|side| term.edges_of(side).is_some());
     let points = term.points.listed();
     Some(match term.kind {
-        _ if term.fields.iter().any(is_unknown_signal) => {
+        _ if term.fields.iter().any(|field| is_unknown_signal(field)) => {
             ("fields", "this cutline has no such signal; upgrade cutline")
         }
         TermKind::Pair if fields != 2 => ("fields", "a pair has two fields"),
         TermKind::Text if fields == 0 => ("fields", "a text needs a field"),
-        TermKind::Category | TermKind::Number | TermKind::List if fields != 1 => ("fields", "this kind has one field"),
-        TermKind::Category | TermKind::List | TermKind::Text if has_edges => ("edges", "only numbers have edges"),
+        TermKind::Category | TermKind::Number | TermKind::List | TermKind::Parts if fields != 1 => {
+            ("fields", "this kind has one field")
+        }
+        TermKind::Category | TermKind::List | TermKind::Parts | TermKind::Text if has_edges => {
+            ("edges", "only numbers have edges")
+        }
         TermKind::Number if term.edges_of(0).is_none() => ("edges", "a number needs edges, such as [[1, 10]]"),
         _ if !term.edges.iter().all(ascends) => ("edges", "edges are finite, and ascend"),
         TermKind::Number if !points.iter().all(|(name, _)| is_range_or_blank(name, &term.edges[0])) => {
@@ -125,6 +131,7 @@ fn write_learned(text: &mut String, learned: &Learned) -> std::fmt::Result {
 fn write_term(text: &mut String, term: &Term) -> std::fmt::Result {
     let fields: Value = term.fields.iter().collect();
     writeln!(text, "\n[[learned.term]]\nkind = \"{}\"\nfields = {fields}\nworth = {:?}", term.kind.name(), term.worth)?;
+    writeln!(text, "reading = {}", term.reading as u32)?;
     if term.required {
         writeln!(text, "required = true")?;
     }
@@ -138,8 +145,14 @@ fn write_term(text: &mut String, term: &Term) -> std::fmt::Result {
         writeln!(text, "other = {:?}", term.other)?;
     }
     writeln!(text, "[learned.term.points]")?;
-    for (value, points) in term.values() {
-        writeln!(text, "{} = {points:?}", Key::new(value))?;
+    let listed = term.points.listed().iter().map(|(value, points)| (&**value, *points));
+    let values = if term.kind == TermKind::Number { term.values() } else { listed.collect() };
+    for (value, points) in values {
+        let key = Key::new(value);
+        match term.labels(value) {
+            Some(Labels { real, labelled }) => writeln!(text, "{key} = [{points:?}, {real}, {labelled}]")?,
+            None => writeln!(text, "{key} = {points:?}")?,
+        }
     }
     Ok(())
 }

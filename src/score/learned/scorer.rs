@@ -12,7 +12,7 @@ use super::signals;
 use super::tally::BoundTerm;
 use super::term::{Learned, TermKind, chance};
 use crate::engine::mark_unscored;
-use crate::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
+use crate::{Body, Context, Engine, Explanation, Inputs, Model, Scorecard, Scorer, Section};
 
 const NOT_FITTED: &str = "the model has too few labels to learn from";
 
@@ -26,6 +26,9 @@ struct LearnedScorer {
     names: Vec<String>,
     /// A column for each message signal, or nothing when the model reads none.
     signals: Vec<Vec<f64>>,
+    /// The message model that gave the signals, which can quote the words behind them.
+    #[allow(dead_code)]
+    messages: Option<Model>,
 }
 
 pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
@@ -37,13 +40,17 @@ pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Ar
     }
     let lacking = unseen.into_iter().find(|field| queue.find_field(field).is_none());
     let mut signals = Vec::new();
-    if card.learned.as_ref().is_some_and(|learned| learned.reads_signals()) {
-        signals = signals::read(queue)?;
-        names.extend(signals::names());
+    let mut messages = None;
+    if let Some(version) = card.learned.as_deref().and_then(signals::version_read_by) {
+        let model = signals::model(queue, version)?;
+        signals = signals::read(&model, queue)?;
+        names.extend(signals::names(version));
+        messages = Some(model);
     }
     Ok(Arc::new(LearnedScorer {
         names,
         signals,
+        messages,
         inputs: Inputs::default().fill(card, queue)?,
         decimal: queue.decimal,
         lacking,

@@ -5,17 +5,57 @@ use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::term::SIGNAL_PREFIX;
-use crate::{Context, Scorecard, message};
+use super::term::Learned;
+use crate::{Context, Model, Scorecard, latest_built_in};
 
-/// The version that [`SIGNAL_PREFIX`] names, so that a saved model's inputs never change.
-const MODEL: &str = include_str!("../models/message.toml");
+/// The version of the message model that a new fit reads. An input's name has its version, as in `message@2 problem`, so
+/// that a saved model's inputs never change.
+pub const LATEST: u32 = 2;
+const EARLIEST: u32 = 2;
+const PREFIX: &str = "message@";
+
+/// The sum of the message model's points for a message as it arrives. A fit starts from it.
+pub const URGENCY: &str = "urgency";
 /// The signals that depend on the message alone, and not on its thread or the clock.
 const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", "sentiment_intensity"];
+/// A thread's pace depends on which other messages are in the file. Tone alone is no urgency.
+const LEFT_OUT_OF_URGENCY: [&str; 2] = ["thread_velocity", "sentiment_intensity"];
 
-/// The name of each signal as a field.
-pub fn names() -> [String; 5] {
-    SIGNALS.map(|signal| format!("{SIGNAL_PREFIX}{signal}"))
+/// Where the ranges of the urgency begin. They do not come from the labelled messages, since a few of those span little
+/// of the scale. Most messages score low, so the ranges are finest there.
+pub const URGENCY_EDGES: [f64; 27] = [
+    1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 10.0, 12.0, 14.0, 17.0, 20.0, 24.0, 28.0, 32.0, 36.0, 40.0, 44.0, 48.0,
+    52.0, 56.0, 60.0, 65.0, 70.0, 80.0, 90.0,
+];
+
+/// The name of each signal as a field, and last that of the urgency.
+pub fn names(version: u32) -> Vec<String> {
+    SIGNALS.iter().chain([&URGENCY]).map(|signal| format!("{PREFIX}{version} {signal}")).collect()
+}
+
+/// The version and the signal that an input such as `message@2 problem` names. `None` for a field.
+fn parts_of(input: &str) -> Option<(u32, &str)> {
+    let (version, signal) = input.strip_prefix(PREFIX)?.split_once(' ')?;
+    Some((version.parse().ok()?, signal))
+}
+
+/// The signal that an input names, such as `problem`. `None` for a field.
+pub fn signal_of(input: &str) -> Option<&str> {
+    parts_of(input).map(|(_, signal)| signal)
+}
+
+/// Whether this cutline can give the input.
+pub(super) fn is_known(input: &str) -> bool {
+    (EARLIEST..=LATEST).flat_map(names).any(|name| name == input)
+}
+
+/// The version of the message model whose signals a model reads, if it reads any.
+pub(super) fn version_read_by(learned: &Learned) -> Option<u32> {
+    learned.terms.iter().flat_map(|term| &term.fields).find_map(|input| parts_of(input)).map(|(version, _)| version)
+}
+
+fn card(version: u32) -> Result<Scorecard> {
+    latest_built_in(&format!("{PREFIX}{version}")).ok_or_eyre("the message model is missing")?
 }
 
 /// The fields of a queue that the signals are taken from.
@@ -28,7 +68,7 @@ pub struct Sources {
 
 /// Which of a queue's `fields` the message model would read.
 pub fn sources(fields: &[String]) -> Result<Sources> {
-    let card = Scorecard::parse(MODEL, "message")?;
+    let card = card(LATEST)?;
     Ok(Sources {
         bodies: fields_holding(&card, &["body"], fields),
         all: fields_holding(&card, &["body", "subject", "from", "priority"], fields),
@@ -40,8 +80,8 @@ fn fields_holding(card: &Scorecard, parts: &[&str], fields: &[String]) -> Vec<St
     fields.iter().filter(|field| names.iter().any(|name| same_name(name, field))).cloned().collect()
 }
 
-/// A column for each signal, in the order of [`names`]. NaN stands for a message with no text.
-pub fn read(queue: &Queue) -> Result<Vec<Vec<f64>>> {
+/// One version of the message model, with the queue's messages read.
+pub fn model(queue: &Queue, version: u32) -> Result<Model> {
     let context = Context {
         now: Timestamp::UNIX_EPOCH,
         at_arrival: true,
@@ -53,13 +93,28 @@ pub fn read(queue: &Queue) -> Result<Vec<Vec<f64>>> {
         mapping: Default::default(),
     };
     // The learned model judges a text's language by its own vocabulary.
-    let card = Scorecard::parse(MODEL, "message")?;
-    let card = card.edited(|file| file["settings"]["languages"] = toml_edit::value(toml_edit::Array::new()))?;
-    let scorer = message::prepare(&card, queue, &context)?;
+    let card =
+        card(version)?.edited(|file| file["settings"]["languages"] = toml_edit::value(toml_edit::Array::new()))?;
+    Model::prepare(card.into(), queue, &context)
+}
+
+/// A column for each input, in the order of [`names`]. NaN stands for a message with no text.
+pub fn read(model: &Model, queue: &Queue) -> Result<Vec<Vec<f64>>> {
     let mut columns = Vec::new();
     for signal in SIGNALS {
-        let column = scorer.inputs().get(signal).ok_or_eyre("the message model lacks a signal")?;
-        columns.push((0..queue.len()).map(|row| column.cell(row).number().value().unwrap_or(f64::NAN)).collect());
+        columns.push(strengths(model, signal, queue.len())?);
     }
+    let mut urgencies = vec![0.0; queue.len()];
+    for signal in model.card.signals.iter().filter(|signal| !LEFT_OUT_OF_URGENCY.contains(&signal.input())) {
+        for (urgency, strength) in urgencies.iter_mut().zip(strengths(model, signal.input(), queue.len())?) {
+            *urgency += signal.weight * strength;
+        }
+    }
+    columns.push(urgencies.into_iter().map(|urgency| (urgency * 10.0).round() / 10.0).collect());
     Ok(columns)
+}
+
+fn strengths(model: &Model, signal: &str, rows: usize) -> Result<Vec<f64>> {
+    let column = model.scorer.inputs().get(signal).ok_or_eyre("the message model lacks a signal")?;
+    Ok((0..rows).map(|row| column.cell(row).number().value().unwrap_or(f64::NAN)).collect())
 }

@@ -3,8 +3,9 @@
 use cutline_core::queue::{Cell, DecimalMark, Reading};
 
 use super::term::{Edges, Learned, Term, TermKind};
-use crate::language::{self, Illegible};
-use crate::values::{PAIR_JOINER, category, each_term_and_stem, entries, is_blank, is_lost, range_of, shares};
+use super::words;
+use crate::language::Illegible;
+use crate::values::{PAIR_JOINER, category, entries, is_blank, is_lost, range_of, split_at};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,11 +72,13 @@ impl<'a> BoundTerm<'a> {
         let term = self.term;
         let mut cells = self.columns.iter().map(|&column| cell(column));
         let doubt = match term.kind {
-            TermKind::Text => return words(term, cells, &mut add),
-            TermKind::List => list(term, cells.next()?, &mut add),
+            TermKind::Text => return words::count(term, cells, &mut add),
+            TermKind::List | TermKind::Parts => list(term, cells.next()?, &mut add),
             TermKind::Category => {
-                let value = category(cells.next()?);
-                single(term, &value, term.points.of(&value), &mut add)
+                let value = category(cells.next()?, term.reading);
+                let points = term.points.of(&value);
+                let is_new_list = points.is_none() && lists_a_known_value(term, &value);
+                single(term, &value, points, &mut add).or(is_new_list.then_some(Doubt::NeverSeen))
             }
             TermKind::Number => {
                 let (range, doubt) = range(term, &term.edges[0], cells.next()?.number_in(self.decimal));
@@ -94,7 +97,7 @@ impl<'a> BoundTerm<'a> {
                 for (side, cell) in cells.enumerate() {
                     self.pair.push_str(if side > 0 { PAIR_JOINER } else { "" });
                     let Some(edges) = term.edges_of(side) else {
-                        self.pair.push_str(&category(cell));
+                        self.pair.push_str(&category(cell, term.reading));
                         continue;
                     };
                     let (range, own) = range(term, edges, cell.number_in(self.decimal));
@@ -117,6 +120,12 @@ fn single(term: &Term, value: &str, points: Option<f64>, add: &mut impl FnMut(&s
     lack.filter(|_| term.required)
 }
 
+/// Whether a value is a list such as `lab, payments`, with an entry that the term knows by itself. The points of a new
+/// value would hide those of that entry.
+fn lists_a_known_value(term: &Term, value: &str) -> bool {
+    entries(value).any(|entry| entry.len() < value.len() && term.points.place(entry).is_some())
+}
+
 /// The range that a number falls in, and any doubt about the number.
 #[inline]
 fn range(term: &Term, edges: &Edges, reading: Reading<f64>) -> (Option<usize>, Option<Doubt>) {
@@ -130,66 +139,22 @@ fn range(term: &Term, edges: &Edges, reading: Reading<f64>) -> (Option<usize>, O
     }
 }
 
-/// Adds the points of each known entry of a list, once.
+/// Adds the points of each known entry of a list, or part of a path, once. A required list must have no new entry.
 fn list(term: &Term, cell: Cell, add: &mut impl FnMut(&str, f64)) -> Option<Doubt> {
-    let list = category(cell);
-    let mut found: Vec<u32> = entries(&list).filter_map(|entry| term.points.place(entry)).collect();
+    let list = category(cell, term.reading);
+    let mut found = Vec::new();
+    let mut has_new_entry = false;
+    for entry in split_at(&list, term.kind.marks()) {
+        let place = term.points.place(entry);
+        has_new_entry |= place.is_none();
+        found.extend(place);
+    }
     found.sort_unstable();
     found.dedup();
     for &place in &found {
         let (entry, points) = &term.points.listed()[place as usize];
         add(entry, *points);
     }
-    let lack = if entries(&list).next().is_none() { Doubt::Missing } else { Doubt::NeverSeen };
-    (term.required && found.is_empty()).then_some(lack)
-}
-
-/// Adds the points of each known word of a text, times the word's share of the text.
-fn words<'c>(
-    term: &Term,
-    cells: impl Iterator<Item = Cell<'c>>,
-    add: &mut impl FnMut(&str, f64),
-) -> Option<(Doubt, usize)> {
-    let mut found = Vec::new();
-    let mut are_all_blank = true;
-    let mut knows_a_word = false;
-    let mut illegible = None;
-    for (side, cell) in cells.enumerate() {
-        are_all_blank &= cell.is_absent();
-        let text = cell.text();
-        let mut known_words = 0;
-        let mut new_words = 0;
-        each_term_and_stem(&text, |word, _| {
-            let place = term.points.place(word);
-            found.extend(place);
-            // Digits and marks look the same in every language.
-            if word.contains(char::is_alphabetic) {
-                knows_a_word |= place.is_some();
-                let tally = if place.is_some() { &mut known_words } else { &mut new_words };
-                *tally += usize::from(!word.bytes().any(|byte| byte == b' ' || byte == b'*'));
-            }
-        });
-        if language::is_encrypted(&text) {
-            illegible = Some((Doubt::Illegible(Illegible::Encrypted), side));
-        } else if new_words > known_words && is_foreign_to(term, &text) {
-            illegible = Some((Doubt::Illegible(Illegible::Foreign), side));
-        }
-    }
-    for (place, share) in shares(found) {
-        let (word, points) = &term.points.listed()[place as usize];
-        add(word, points * share);
-    }
-    let last = term.fields.len() - 1;
-    if are_all_blank {
-        term.required.then_some((Doubt::Missing, last))
-    } else if knows_a_word {
-        illegible
-    } else {
-        Some((Doubt::NoKnownWord, last))
-    }
-}
-
-/// A text in another language still shares a name or a word such as "in" with the model's vocabulary.
-fn is_foreign_to(term: &Term, text: &str) -> bool {
-    term.points.language().is_some_and(|own| language::is_foreign([text], &[own]))
+    let lack = if has_new_entry { Some(Doubt::NeverSeen) } else { found.is_empty().then_some(Doubt::Missing) };
+    lack.filter(|_| term.required)
 }

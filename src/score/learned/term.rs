@@ -1,21 +1,15 @@
 //! A learned model as its file gives it: a starting value, and terms that each add points.
 
-use std::sync::OnceLock;
-
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use whatlang::Lang;
 
-use crate::language::language_of;
-use crate::values::{PAIR_JOINER, range_names, shown};
+use super::points::{Labels, Points};
+use super::signals::signal_of;
+use crate::values::{LIST_MARKS, PAIR_JOINER, PART_MARKS, ReadingRules, range_names, shown};
 
 /// The score of an item that is as likely real as benign.
 pub(crate) const EVEN_ODDS: f64 = 50.0;
 pub(crate) const POINTS_TO_DOUBLE_THE_ODDS: f64 = 3.0;
 pub(crate) const POINTS_PER_LOG_ODDS: f64 = POINTS_TO_DOUBLE_THE_ODDS / std::f64::consts::LN_2;
-
-/// Begins the name of an input that is a signal of the message model, and no field.
-pub(crate) const SIGNAL_PREFIX: &str = "message@2 ";
 
 /// The estimated chance that an item with this score is real.
 pub(crate) fn chance(score: f64) -> f64 {
@@ -78,6 +72,8 @@ pub enum TermKind {
     Number,
     Pair,
     List,
+    /// The parts of a path, an address or a name.
+    Parts,
     Text,
 }
 
@@ -88,8 +84,14 @@ impl TermKind {
             TermKind::Number => "number",
             TermKind::Pair => "pair",
             TermKind::List => "list",
+            TermKind::Parts => "parts",
             TermKind::Text => "text",
         }
+    }
+
+    /// What stands between the entries of a value, for a kind that gives points to each entry.
+    pub fn marks(self) -> &'static [char] {
+        if self == TermKind::Parts { &PART_MARKS } else { &LIST_MARKS }
     }
 }
 
@@ -99,6 +101,9 @@ impl TermKind {
 pub struct Term {
     pub kind: TermKind,
     pub fields: Vec<String>,
+    /// Older files do not name their rules, and have the first.
+    #[serde(default)]
+    pub reading: ReadingRules,
     /// The points by which the term moves an item on average. This is for the reader, and changes no score.
     #[serde(default)]
     pub worth: f64,
@@ -131,52 +136,6 @@ impl From<Vec<f64>> for Edges {
     }
 }
 
-/// Values with their points, highest first.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "HashMap<Box<str>, f64>")]
-pub struct Points {
-    listed: Vec<(Box<str>, f64)>,
-    /// Each value's place in `listed`, with its points again, which saves scoring a second look-up.
-    places: HashMap<Box<str>, (u32, f64)>,
-    /// The points of a missing value, which is common and slow to look up.
-    blank: Option<f64>,
-    /// The language of the listed words, worked out when first needed.
-    language: OnceLock<Option<Lang>>,
-}
-
-impl From<HashMap<Box<str>, f64>> for Points {
-    fn from(points: HashMap<Box<str>, f64>) -> Points {
-        let blank = points.get("").copied();
-        let mut listed: Vec<_> = points.into_iter().collect();
-        listed.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        let places = listed.iter().zip(0..).map(|((value, points), place)| (value.clone(), (place, *points))).collect();
-        Points { listed, places, blank, language: OnceLock::new() }
-    }
-}
-
-impl Points {
-    pub fn listed(&self) -> &[(Box<str>, f64)] {
-        &self.listed
-    }
-
-    /// For a text: the language that most of the listed words are in.
-    pub fn language(&self) -> Option<Lang> {
-        *self.language.get_or_init(|| {
-            let terms = self.listed.iter().map(|(term, _)| &**term);
-            language_of(&terms.filter(|term| !term.ends_with('*')).collect::<Vec<_>>().join(" "))
-        })
-    }
-
-    pub fn place(&self, value: &str) -> Option<u32> {
-        self.places.get(value).map(|found| found.0)
-    }
-
-    #[inline]
-    pub fn of(&self, value: &str) -> Option<f64> {
-        if value.is_empty() { self.blank } else { self.places.get(value).map(|found| found.1) }
-    }
-}
-
 impl Term {
     /// Such as `rule`, or `rule & host`.
     pub fn name(&self) -> String {
@@ -191,30 +150,41 @@ impl Term {
     /// Whether the term's points show that `field` was never blank. False for a list or a text, which lists no blank
     /// even when it met one.
     fn lists_no_blank(&self, field: &str) -> bool {
-        let mut values = self.points.listed.iter().map(|(value, _)| value);
+        let mut values = self.points.listed().iter().map(|(value, _)| value);
         match self.kind {
-            TermKind::Category | TermKind::Number => self.points.blank.is_none(),
+            TermKind::Category | TermKind::Number => self.points.of("").is_none(),
             TermKind::Pair if self.fields[0] == field => !values.any(|pair| pair.starts_with(PAIR_JOINER)),
             TermKind::Pair => !values.any(|pair| pair.ends_with(PAIR_JOINER)),
-            TermKind::List | TermKind::Text => false,
+            TermKind::List | TermKind::Parts | TermKind::Text => false,
         }
+    }
+
+    /// The labelled items that had this value, range, pair, entry or word. Older files do not give them.
+    pub fn labels(&self, value: &str) -> Option<Labels> {
+        self.points.labels_at(self.points.place(value)?)
     }
 
     /// The value with the most points and the one with the fewest, such as `+8.7 checkout`.
     pub fn extremes(&self) -> [String; 2] {
-        [self.points.listed.first(), self.points.listed.last()]
+        let ranked = self.ranked();
+        [ranked.first(), ranked.last()]
             .map(|end| end.map(|(value, points)| format!("{points:+.1} {}", shown(value))).unwrap_or_default())
     }
 
-    /// The term's values as a person would list them: ranges from low to high, anything else by its points.
+    /// The term's values as a person would list them: ranges from low to high, anything else by its points. A text has
+    /// whole words only, each with the points of its pieces added.
     pub fn values(&self) -> Vec<(&str, f64)> {
         match self.edges_of(0).filter(|_| self.kind == TermKind::Number) {
             Some(edges) => {
                 let names = edges.names.iter().map(String::as_str).chain([""]);
                 names.filter_map(|name| Some((name, self.points.of(name)?))).collect()
             }
-            None => self.points.listed.iter().map(|(value, points)| (&**value, *points)).collect(),
+            None => self.ranked().iter().map(|(value, points)| (&**value, *points)).collect(),
         }
+    }
+
+    fn ranked(&self) -> &[(Box<str>, f64)] {
+        if self.kind == TermKind::Text { self.points.whole_words(self.reading) } else { self.points.listed() }
     }
 }
 
@@ -226,12 +196,12 @@ impl Learned {
         }
         // An older file shows it by its points, since a category or a number lists every value that it met.
         let mut reading = self.terms.iter().filter(|term| term.fields.iter().any(|own| own == field)).peekable();
-        !field.starts_with(SIGNAL_PREFIX) && reading.peek().is_some() && reading.all(|term| term.lists_no_blank(field))
+        signal_of(field).is_none() && reading.peek().is_some() && reading.all(|term| term.lists_no_blank(field))
     }
 
     /// Every field of the queue that a term reads, once each.
     pub fn fields(&self) -> Vec<String> {
-        self.inputs().into_iter().filter(|input| !input.starts_with(SIGNAL_PREFIX)).collect()
+        self.inputs().into_iter().filter(|input| signal_of(input).is_none()).collect()
     }
 
     /// Each reason, with the fields that were left out for it.
@@ -247,7 +217,7 @@ impl Learned {
     }
 
     pub fn reads_signals(&self) -> bool {
-        self.terms.iter().flat_map(|term| &term.fields).any(|input| input.starts_with(SIGNAL_PREFIX))
+        self.terms.iter().flat_map(|term| &term.fields).any(|input| signal_of(input).is_some())
     }
 
     /// Every field and message signal that a term reads, once each.

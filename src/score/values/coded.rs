@@ -3,7 +3,11 @@
 use cutline_core::queue::{Cell, FieldColumn};
 use foldhash::HashMap;
 
-use super::keys::category;
+use super::keys::{PART_MARKS, category, split_at};
+use super::reading::ReadingRules;
+
+/// With fewer values, each has labels enough of its own, and their parts add nothing.
+const LEAST_VALUES_FOR_PARTS: usize = 12;
 
 /// A column of texts, kept as each row's place among the distinct texts.
 #[derive(Clone)]
@@ -35,12 +39,18 @@ impl Coded {
         tally
     }
 
+    /// Whether the values are many and mostly made of parts, as paths, addresses and the names of rules are.
+    pub fn has_parts(&self) -> bool {
+        let parted = self.texts.iter().filter(|text| split_at(text, &PART_MARKS).nth(1).is_some());
+        self.texts.len() >= LEAST_VALUES_FOR_PARTS && parted.count() * 2 > self.texts.len()
+    }
+
     /// The same column with the spellings of one category merged.
     pub fn categories(&self) -> Coded {
         let mut places = HashMap::default();
         let mut texts = Vec::new();
         let merged = self.texts.iter().map(|text| {
-            *places.entry(category(Cell::Text(text))).or_insert_with_key(|text| {
+            *places.entry(category(Cell::Text(text), ReadingRules::LATEST)).or_insert_with_key(|text| {
                 texts.push(Box::from(&**text));
                 texts.len() as u32 - 1
             })

@@ -5,16 +5,23 @@ use std::borrow::Cow;
 use cutline_core::queue::Cell;
 use cutline_core::queue::condition::is_error;
 
+use super::reading::ReadingRules;
+
 /// Between the two values of a pair.
 pub const PAIR_JOINER: &str = " & ";
 /// What stands between the entries of a list, whether it is written as JSON or as delimited text.
 pub const LIST_MARKS: [char; 7] = [',', ';', '|', '[', ']', '"', '\''];
+/// What stands between the parts of a path, an address or a name.
+pub const PART_MARKS: [char; 14] = [',', '/', '\\', '.', '_', '-', ':', '@', ' ', '?', '=', '&', '#', '$'];
+/// Letters that lower case alone does not bring together, each with the letter that stands for it: the final sigma,
+/// and Turkish's two further forms of i.
+pub const SECOND_FORMS: [(char, char); 3] = [('ς', 'σ'), ('ı', 'i'), ('İ', 'i')];
 /// What a data frame writes in place of a missing value, in lower case.
 pub const MISSING_MARKS: [&str; 3] = ["<na>", "nan", "nat"];
 
 /// A category as every export of it agrees: `TRUE` is `true`, `7.0` is `7`, and `null` is blank.
 #[inline]
-pub fn category(cell: Cell<'_>) -> Cow<'_, str> {
+pub fn category(cell: Cell<'_>, rules: ReadingRules) -> Cow<'_, str> {
     let text = match cell.text() {
         // The words for a blank are short, and most values end in a digit or are longer.
         Cow::Borrowed(text) if !text.ends_with(|c: char| c.is_ascii_digit()) && text.len() < 8 && cell.is_absent() => {
@@ -24,7 +31,14 @@ pub fn category(cell: Cell<'_>) -> Cow<'_, str> {
         number => return number,
     };
     let text = text.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(text);
+    if rules != ReadingRules::One && !text.is_ascii() {
+        return text.chars().map(first_form).flat_map(char::to_lowercase).collect();
+    }
     if text.bytes().any(|byte| byte.is_ascii_uppercase()) { text.to_ascii_lowercase().into() } else { text.into() }
+}
+
+fn first_form(letter: char) -> char {
+    SECOND_FORMS.iter().find(|(second, _)| *second == letter).map_or(letter, |(_, first)| *first)
 }
 
 #[inline]
@@ -50,7 +64,12 @@ pub(crate) fn is_lost(cell: Cell) -> bool {
 
 /// The entries of a list that has been through [`category`].
 pub fn entries(list: &str) -> impl Iterator<Item = &str> {
-    list.split(LIST_MARKS).map(|entry| entry.trim_matches(' ')).filter(|entry| !entry.is_empty())
+    split_at(list, &LIST_MARKS)
+}
+
+/// What stands between the `marks` in a value that has been through [`category`].
+pub(crate) fn split_at<'a>(value: &'a str, marks: &'static [char]) -> impl Iterator<Item = &'a str> {
+    value.split(marks).map(|entry| entry.trim_matches(' ')).filter(|entry| !entry.is_empty())
 }
 
 /// Which of the ranges that ascending `edges` make holds a number. An edge begins its range.
@@ -83,12 +102,22 @@ pub fn shown(value: &str) -> String {
 mod tests {
     use super::*;
 
+    fn latest(cell: Cell<'_>) -> Cow<'_, str> {
+        category(cell, ReadingRules::LATEST)
+    }
+
     #[test]
     fn every_spelling_of_a_category_is_one() {
-        assert!(Cell::ABSENT_WORDS.iter().all(|word| category(Cell::Text(&word.to_uppercase())).is_empty()));
+        assert!(Cell::ABSENT_WORDS.iter().all(|word| latest(Cell::Text(&word.to_uppercase())).is_empty()));
         assert_eq!(
-            [Cell::Text(" 7.0"), Cell::Number(7.0), Cell::Text("TRUE"), Cell::Text("v7.0")].map(category),
+            [Cell::Text(" 7.0"), Cell::Number(7.0), Cell::Text("TRUE"), Cell::Text("v7.0")].map(latest),
             ["7", "7", "true", "v7.0"]
         );
+    }
+
+    #[test]
+    fn only_the_first_rules_tell_capitals_apart_outside_ascii() {
+        assert_eq!(latest(Cell::Text("ÜBER ΟΔΟΣ СБОЙ İPTAL")), latest(Cell::Text("über οδος сбой iptal")));
+        assert_eq!(category(Cell::Text("ÜBER"), ReadingRules::One), "Über");
     }
 }

@@ -1,18 +1,30 @@
 //! Ways of looking at a field's values that belong to no one model.
 //!
-//! [`Shape`] tells whether a field holds categories, numbers, lists or text. `keys` gives the spelling under which a
-//! value is counted, and `words` splits a text into terms. The learner and the backlog's order are built on these, and
-//! so are the searches for incidents, exceptions and hindsight in other crates. Saved models list their points under
-//! these keys and terms, so a change here changes their scores.
+//! [`Shape`] tells whether a field holds categories, numbers, lists or text, and `numbers` what a whole number stands
+//! for. `keys` gives the spelling under which a value is counted, `words` splits a text into terms, and `shares` says
+//! how much each counts. The learner and the backlog's order are built on these, and so are the searches for incidents,
+//! exceptions and hindsight in other crates.
+//!
+//! Saved models list their points under these keys and terms, so a change to them is a new version of
+//! [`ReadingRules`]. `first_words` has the terms of the first version.
 
 mod coded;
+pub(crate) mod first_words;
 mod keys;
+mod markup;
+mod numbers;
+mod reading;
 mod shape;
+mod shares;
 mod words;
 
 pub use coded::Coded;
-pub use keys::{LIST_MARKS, MISSING_MARKS, PAIR_JOINER, category, entries, shown};
-pub(crate) use keys::{is_blank, is_lost, range_names, range_of};
+pub use keys::{LIST_MARKS, MISSING_MARKS, PAIR_JOINER, PART_MARKS, SECOND_FORMS, category, entries, shown};
+pub(crate) use keys::{is_blank, is_lost, range_names, range_of, split_at};
+pub use markup::without_markup;
+pub use numbers::names_a_position;
+pub use reading::ReadingRules;
 pub use shape::{Shape, names_incident};
-pub use words::{CountedWords, each_term};
-pub(crate) use words::{each_term_and_stem, shares};
+pub(crate) use shares::{shares_by_length, unit_shares};
+pub use words::{CountedWords, Token, each_term, each_word_and_pair};
+pub(crate) use words::{Cutter, LONGEST_WORD_BYTES, folded, is_piece, word_spans};

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::coded::Coded;
 use super::keys::entries;
-use super::words::word_spans;
+use super::numbers::{are_written_as_codes, names_a_code};
+use super::words::{word_spans, words_in_span};
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
 const MOSTLY: f64 = 0.8;
@@ -94,7 +95,7 @@ impl Shape {
         } else if column.texts.len() == 1 {
             Shape::Constant
         } else if filled.values.len() > 2 && filled.share(|text| number(text, decimal).is_some()) >= MOSTLY {
-            Shape::of_numbers(&filled, column, is_named_id, decimal)
+            Shape::of_numbers(&filled, column, names_a_code(name), decimal)
         } else if filled.share(is_time) >= MOSTLY {
             Shape::Time
         } else if is_named_id && filled.unique() > NEARLY_ALL {
@@ -108,11 +109,11 @@ impl Shape {
         }
     }
 
-    fn of_numbers(filled: &Filled, column: &Coded, is_named_id: bool, decimal: Option<DecimalMark>) -> Shape {
+    fn of_numbers(filled: &Filled, column: &Coded, is_named_code: bool, decimal: Option<DecimalMark>) -> Shape {
         let is_whole = filled.share(|text| number(text, decimal).is_some_and(|number| number.fract() != 0.0)) == 0.0;
-        if is_whole && filled.unique() > NEARLY_ALL && (is_named_id || is_counter(column, decimal)) {
+        if is_whole && filled.unique() > NEARLY_ALL && (is_named_code || is_counter(column, decimal)) {
             Shape::Identifier
-        } else if is_whole && is_named_id {
+        } else if is_whole && (is_named_code || are_written_as_codes(&filled.values)) {
             Shape::Category
         } else if filled.share(|text| number(text, decimal).is_some_and(is_epoch)) > NEARLY_ALL {
             Shape::Time
@@ -160,7 +161,8 @@ fn is_counter(column: &Coded, decimal: Option<DecimalMark>) -> bool {
 
 /// How many of a text's first words have no digit.
 fn count_words(text: &str) -> usize {
-    word_spans(text).take(40).filter(|span| !text[span.clone()].contains(|c: char| c.is_ascii_digit())).count()
+    let words = word_spans(text).take(40).map(|span| &text[span]);
+    words.filter(|word| !word.contains(|c: char| c.is_ascii_digit())).map(words_in_span).sum()
 }
 
 #[cfg(test)]
@@ -187,6 +189,8 @@ mod tests {
         assert_eq!(shape("tags", |n| format!("t{}; t{}", n % 7, n % 3)), Shape::List);
         assert_eq!(shape("body", |n| format!("Hello, the page for order {n} will not load")), Shape::Prose);
         assert_eq!(shape("body", |n| format!("注文{n}のページが開きません")), Shape::Prose);
+        assert_eq!(shape("body", |n| "ប្រព័ន្ធ".repeat(1 + n as usize % 20) + &"សូម".repeat(n as usize / 20)), Shape::Prose);
+        assert_eq!(shape("AccountSid", |n| format!("{}", n % 90 * 31)), Shape::Category);
         assert_eq!(shape("path", |n| format!("/usr/lib/part{n}/run.sh")), Shape::Tokens);
         assert_eq!(shape("name", |n| format!("CVE-2023-{n}")), Shape::Identifier);
         assert_eq!(shape("a", |n| format!("logs-2026.03.{:02}", 1 + n % 9)), Shape::Time);

@@ -1,121 +1,236 @@
-//! Splits text into the terms that a model counts: words, and pairs of neighbouring words.
+//! Splits text in any script into the terms that a model counts: words, pairs of neighbours, and pieces of words.
+//!
+//! A piece is a run of a few letters or syllables. Pieces let a word share what is learned of its other forms and of
+//! the compounds that hold it, and they need no dictionary where a script has no spaces. There a "word" is the whole
+//! phrase between two marks. A piece is written with a star where its word goes on: `dea*`, `*eadl*`, `*ine`.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
+use cutline_core::sorting::Ordered;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::sorting::sort_greatest_first;
+/// Anything longer is a hash or an encoded blob, or else a phrase that only its pieces can tell anything about.
+pub(crate) const LONGEST_WORD_BYTES: usize = 64;
+/// The lengths of pieces. The start and the end of a word each count as one.
+const SYLLABLES_A_PIECE: RangeInclusive<usize> = 1..=2;
+const LETTERS_A_PIECE: RangeInclusive<usize> = 4..=4;
+const STAR: char = '*';
 
-/// Anything longer is a hash or an encoded blob.
-const LONGEST_WORD_BYTES: usize = 64;
-const STEM_LETTERS: usize = 5;
-
-/// Whether a character is a word by itself: `?`, `!`, or a character of a script that has no spaces.
-#[inline]
-fn stands_alone(c: char) -> bool {
-    matches!(c, '?' | '!' | '？' | '！' | '\u{E01}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}')
+/// What a term of a text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    /// In lower case. A `?`, a `!` and an emoji are words too.
+    Word,
+    /// Two neighbouring words of one sentence, as `first second`.
+    Pair,
+    /// A piece of a word in an alphabet.
+    Letters,
+    /// A piece of a word in a script that has few spaces or none. It may well be a word of the language.
+    Syllables,
 }
 
-/// Whether a character can be part of a longer word.
+/// How a character joins its neighbours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Gap,
+    /// A word by itself.
+    Sign,
+    /// A letter or a digit of a script with spaces.
+    Spaced,
+    /// A letter of a script without spaces.
+    Unspaced,
+    /// Japanese writes endings and particles in this script, so another script after it begins a new phrase.
+    Hiragana,
+    /// An accent or a joiner, which belongs to the character before it.
+    Attached,
+}
+
 #[inline]
-fn is_inner(c: char) -> bool {
-    if c.is_ascii() {
-        c.is_ascii_alphanumeric() || c == '_'
-    } else {
-        (c.is_alphanumeric() || is_combining_mark(c)) && !stands_alone(c)
+fn class_of(c: char) -> Class {
+    match c {
+        'a'..='z' | 'A'..='Z' | '0'..='9' | '_' => Class::Spaced,
+        '?' | '!' | '？' | '！' | '؟' | '\u{2600}'..='\u{27BF}' | '\u{1F300}'..='\u{1FAFF}' => Class::Sign,
+        _ if c.is_ascii() => Class::Gap,
+        _ if is_combining_mark(c) || is_invisible(c) => Class::Attached,
+        _ if !c.is_alphanumeric() => Class::Gap,
+        '\u{3041}'..='\u{309F}' => Class::Hiragana,
+        _ if is_unspaced(c) => Class::Unspaced,
+        _ => Class::Spaced,
     }
 }
 
-#[inline]
-fn is_ascii_inner(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+/// Thai, Lao, Tibetan, Burmese, Khmer, kana of either width, and Chinese characters.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{E01}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3005}'..='\u{30FF}' | '\u{31F0}'..='\u{31FF}')
+        || matches!(c, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}')
+        || matches!(c, '\u{20000}'..='\u{323AF}')
 }
 
-/// Whether the text just after a word ends the word's sentence.
-#[inline]
-fn ends_sentence(after: &str) -> bool {
-    after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_whitespace))
+fn is_hangul(c: char) -> bool {
+    matches!(c, '\u{1100}'..='\u{11FF}' | '\u{3131}'..='\u{318E}' | '\u{AC00}'..='\u{D7A3}')
+}
+
+/// A soft hyphen, a joiner, or the stroke that only stretches an Arabic word.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{AD}' | '\u{640}' | '\u{200C}' | '\u{200D}' | '\u{2060}')
+}
+
+/// Whether a word is cut into syllables, and not into runs of letters.
+pub(crate) fn is_syllabic(word: &str) -> bool {
+    !word.is_ascii() && word.chars().any(|c| is_hangul(c) || is_unspaced(c))
+}
+
+/// Whether a term is a piece of a word.
+pub(crate) fn is_piece(term: &str) -> bool {
+    term.starts_with(STAR) || term.ends_with(STAR)
 }
 
 /// Where each word stands. An apostrophe between two letters stays inside its word.
 pub(crate) fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     let spans = std::iter::from_fn(move || {
-        let (gap, first) = text[end..].char_indices().find(|&(_, c)| is_inner(c) || stands_alone(c))?;
+        let mut rest = text[end..].char_indices();
+        let (gap, first) = rest.find(|&(_, c)| !matches!(class_of(c), Class::Gap | Class::Attached))?;
         let start = end + gap;
-        end = start + first.len_utf8();
-        while is_inner(first) {
-            end += text.as_bytes()[end..].iter().take_while(|&&byte| is_ascii_inner(byte)).count();
-            let mut rest = text[end..].chars();
-            match rest.next() {
-                Some(c) if is_inner(c) || matches!(c, '\'' | '’') && rest.next().is_some_and(is_inner) => {
-                    end += c.len_utf8()
-                }
-                _ => break,
-            }
-        }
+        end = end_of_word(text, start + first.len_utf8(), class_of(first));
         Some(start..end)
     });
-    spans.filter(|span| span.len() <= LONGEST_WORD_BYTES)
+    spans.filter(|span| span.len() <= LONGEST_WORD_BYTES || is_syllabic(&text[span.clone()]))
 }
 
-/// Calls `visit` with each term and the bytes that it covers. A term is a word in lower case, or two neighbouring words
-/// of one sentence, as `first second`.
-pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
+/// Where the word ends whose character before `from` is of the class `last`.
+#[inline]
+fn end_of_word(text: &str, from: usize, mut last: Class) -> usize {
+    for (at, c) in text[from..].char_indices() {
+        match (last, class_of(c)) {
+            (Class::Spaced, Class::Spaced) | (Class::Unspaced, Class::Unspaced) => {}
+            (Class::Sign, _) => return from,
+            (_, Class::Attached) => {}
+            (Class::Unspaced | Class::Hiragana, Class::Hiragana) => last = Class::Hiragana,
+            (Class::Spaced, _) if is_inner_apostrophe(&text[from + at..]) => {}
+            _ => return from + at,
+        }
+    }
+    text.len()
+}
+
+fn is_inner_apostrophe(rest: &str) -> bool {
+    rest.strip_prefix(['\'', '’']).is_some_and(|after| after.starts_with(|c| class_of(c) == Class::Spaced))
+}
+
+/// How many words a span counts as, when a field is told to be text. Without spaces, that is one for each character.
+pub(crate) fn words_in_span(word: &str) -> usize {
+    if word.starts_with(is_unspaced) { word.chars().count() } else { 1 }
+}
+
+/// Appends the word as every way of typing it agrees: composed, of the usual width, and without case.
+fn push_folded(folded: &mut String, word: &str) {
+    if word.is_ascii() {
+        let start = folded.len();
+        folded.push_str(word);
+        folded[start..].make_ascii_lowercase();
+        return;
+    }
+    for c in word.nfkc().filter(|&c| !is_invisible(c)).flat_map(char::to_lowercase) {
+        match c {
+            '’' => folded.push('\''),
+            'ς' => folded.push('σ'),
+            'ß' => folded.push_str("ss"),
+            // Turkish has an i with a dot and one without, and their capitals do not lower to them.
+            'ı' => folded.push('i'),
+            '\u{307}' if folded.ends_with('i') => {}
+            // A ligature may stand for several words, and a space would make this term a pair.
+            ' ' => {}
+            _ => folded.push(c),
+        }
+    }
+}
+
+/// The word, or the pair of words, under which a model lists what an item has `written`.
+pub(crate) fn folded(written: &str) -> String {
+    let mut key = String::new();
+    for span in word_spans(written) {
+        if !key.is_empty() {
+            key.push(' ');
+        }
+        push_folded(&mut key, &written[span]);
+    }
+    key
+}
+
+/// Whether the text just after a word ends the word's sentence.
+#[inline]
+fn ends_sentence(after: &str) -> bool {
+    after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_whitespace)) || after.starts_with('。')
+}
+
+/// Calls `visit` with each word and each pair, and with the bytes that it covers.
+pub fn each_word_and_pair(text: &str, mut visit: impl FnMut(Token, &str, Range<usize>)) {
     let mut pair = String::new();
     let mut previous = None::<Range<usize>>;
     for span in word_spans(text) {
-        let word = &text[span.clone()];
         let start = pair.len();
-        if word.is_ascii() {
-            pair.push_str(word);
-            pair[start..].make_ascii_lowercase();
-        } else {
-            pair.extend(word.nfkc().flat_map(char::to_lowercase).map(|c| if c == '’' { '\'' } else { c }));
-        }
-        visit(&pair[start..], span.clone());
-
+        push_folded(&mut pair, &text[span.clone()]);
+        visit(Token::Word, &pair[start..], span.clone());
         if let Some(first) = previous.replace(span.clone()).filter(|first| !ends_sentence(&text[first.end..])) {
-            visit(&pair, first.start..span.end);
+            visit(Token::Pair, &pair, first.start..span.end);
         }
         pair.drain(..start);
         pair.push(' ');
     }
 }
 
-/// As [`each_term`], and with the opening of each long word too, as `deadl*`. The word's other forms then share what is
-/// learned of it, in any language that changes a word's ending.
-pub(crate) fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
-    let mut stem = String::new();
-    each_term(text, |term, place| {
-        let mut letters = term.char_indices().take_while(|(_, c)| c.is_alphabetic());
-        if let Some((at, last)) = letters.nth(STEM_LETTERS - 1).filter(|_| !term.bytes().any(|byte| byte == b' ')) {
-            stem.clear();
-            stem.extend([&term[..at + last.len_utf8()], "*"]);
-            visit(&stem, place.clone());
+/// As [`each_word_and_pair`], with a word's pieces just before the word. A piece covers the bytes of its whole word.
+pub fn each_term(text: &str, mut visit: impl FnMut(Token, &str, Range<usize>)) {
+    let mut cutter = Cutter::default();
+    each_word_and_pair(text, |token, term, span| {
+        if token == Token::Word {
+            cutter.each_piece(term, |token, piece| visit(token, piece, span.clone()));
         }
-        visit(term, place);
+        visit(token, term, span);
     });
 }
 
-/// Each distinct term of `found` with its share of the text: one plus the logarithm of its count, scaled so that
-/// the squares of all shares add up to one. So a long text counts no more than a short one.
-pub(crate) fn shares(mut found: Vec<u32>) -> Vec<(u32, f64)> {
-    found.sort_unstable();
-    let runs = found.chunk_by(|a, b| a == b);
-    let mut shares: Vec<(u32, f64)> = runs.map(|run| (run[0], damped(run.len()))).collect();
-    let length = shares.iter().map(|(_, share)| share * share).sum::<f64>().sqrt();
-    for (_, share) in &mut shares {
-        *share /= length;
-    }
-    shares
+/// Cuts words into pieces. It keeps its buffers, so that no word allocates.
+#[derive(Default)]
+pub(crate) struct Cutter {
+    /// Where each unit begins, and then where the last one ends. The word's start and end are units of no bytes.
+    cuts: Vec<usize>,
+    piece: String,
 }
 
-/// Most terms occur once, and need no logarithm.
-#[inline]
-fn damped(count: usize) -> f64 {
-    if count == 1 { 1.0 } else { 1.0 + (count as f64).ln() }
+impl Cutter {
+    /// `word` is one that [`each_word_and_pair`] gave.
+    #[inline]
+    pub(crate) fn each_piece(&mut self, word: &str, mut visit: impl FnMut(Token, &str)) {
+        let is_syllabic = is_syllabic(word);
+        // The pieces of a number or a hash mean nothing.
+        if !is_syllabic && word.bytes().any(|byte| byte.is_ascii_digit()) {
+            return;
+        }
+        let token = if is_syllabic { Token::Syllables } else { Token::Letters };
+        let starts = word.char_indices().filter(|&(at, c)| at == 0 || !(is_syllabic && is_combining_mark(c)));
+        self.cuts.clear();
+        self.cuts.push(0);
+        self.cuts.extend(starts.map(|(at, _)| at));
+        self.cuts.extend([word.len(); 2]);
+        let units = self.cuts.len() - 1;
+        for length in if is_syllabic { SYLLABLES_A_PIECE } else { LETTERS_A_PIECE } {
+            // A piece as long as its word would only repeat the word.
+            for first in (0..(units + 1).saturating_sub(length)).filter(|_| length < units) {
+                let letters = &word[self.cuts[first]..self.cuts[first + length]];
+                if letters.is_empty() {
+                    continue;
+                }
+                self.piece.clear();
+                self.piece.extend((first > 0).then_some(STAR));
+                self.piece.push_str(letters);
+                self.piece.extend((first + length < units).then_some(STAR));
+                visit(token, &self.piece);
+            }
+        }
+    }
 }
 
 /// The words of an item's text that moved its score most.
@@ -123,18 +238,19 @@ fn damped(count: usize) -> f64 {
 pub struct CountedWords {
     /// The fields that are read together as one text.
     pub fields: Vec<String>,
-    /// Each word with its points, the weightiest first.
+    /// Each word or pair of words with its points, the weightiest first.
     pub points: Vec<(String, f64)>,
 }
 
 impl CountedWords {
     /// Where the words stand in `text`, with their points, the weightiest last.
     pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, f64)> {
+        let wanted: Vec<(String, f64)> = self.points.iter().map(|(word, points)| (folded(word), *points)).collect();
         let mut places = Vec::new();
-        each_term_and_stem(text, |term, place| {
-            places.extend(self.points.iter().find(|(word, _)| word == term).map(|(_, points)| (place, *points)));
+        each_word_and_pair(text, |_, term, place| {
+            places.extend(wanted.iter().find(|(word, _)| word == term).map(|(_, points)| (place, *points)));
         });
-        sort_greatest_first(&mut places, |(_, points)| -points.abs());
+        places.order_greatest_first(|(_, points)| -points.abs());
         places
     }
 }
@@ -143,38 +259,59 @@ impl CountedWords {
 mod tests {
     use super::*;
 
-    fn terms(text: &str) -> Vec<String> {
+    fn terms(text: &str, wanted: &[Token]) -> Vec<String> {
         let mut terms = Vec::new();
-        each_term(text, |term, _| terms.push(term.to_owned()));
+        each_term(text, |token, term, _| terms.extend(wanted.contains(&token).then(|| term.to_owned())));
         terms
+    }
+
+    fn all_terms(text: &str) -> Vec<String> {
+        terms(text, &[Token::Word, Token::Pair, Token::Letters, Token::Syllables])
     }
 
     #[test]
     fn words_pairs_and_marks_are_terms() {
-        assert_eq!(terms("Can’t  'log_in'?"), ["can't", "log_in", "can't log_in", "?", "log_in ?"]);
-        assert_eq!(terms("Down. v1.2"), ["down", "v1", "2", "v1 2"]);
-        assert_eq!(terms("障害！"), ["障", "害", "障 害", "!", "害 !"]);
+        let whole = [Token::Word, Token::Pair];
+        assert_eq!(terms("Can’t  'log_in'?", &whole), ["can't", "log_in", "can't log_in", "?", "log_in ?"]);
+        assert_eq!(terms("Down. v1.2", &whole), ["down", "v1", "2", "v1 2"]);
+        assert_eq!(
+            terms("注文12のページが開きません😡", &[Token::Word]),
+            ["注文", "12", "の", "ページが", "開きません", "😡"]
+        );
     }
 
     #[test]
     fn text_gives_the_same_terms_however_it_was_typed() {
-        assert_eq!(terms("CAFE\u{301} ｏｋ"), terms("café\r\nOK"));
+        for [one, other] in [
+            ["CAFE\u{301} ｏｋ", "café\r\nOK"],
+            ["ｻｰﾊﾞｰ障害", "サーバー障害"],
+            ["STRASSE ΟΔΟΣ", "Stra\u{AD}ße οδος"],
+            ["İPTAL ARIZA", "iptal arıza"],
+            ["\u{110B}\u{1169}\u{1105}\u{1172}", "오류"],
+        ] {
+            assert_eq!(all_terms(one), all_terms(other));
+        }
     }
 
     #[test]
-    fn a_long_word_has_a_stem() {
-        let mut stems = Vec::new();
-        each_term_and_stem("Deadlines for Änderung, crash 123456 a_bcdef", |term, _| {
-            stems.extend(term.ends_with('*').then(|| term.to_owned()))
-        });
-        assert_eq!(stems, ["deadl*", "änder*", "crash*"]);
+    fn a_word_shares_its_pieces_with_whatever_holds_it() {
+        assert_eq!(terms("Down, at 12345", &[Token::Letters]), ["dow*", "*down*", "*own"]);
+        for [word, holder] in [
+            ["Ausfall", "Serverausfallmeldung"],
+            ["장애", "장애때문에"],
+            ["បរាជ័យ", "ប្រព័ន្ធបរាជ័យសូម"],
+            ["ล้มเหลว", "ระบบล้มเหลวอีก"],
+            ["ပျက်နေ", "စနစ်ပျက်နေသည်"],
+            ["ｴﾗｰ", "ｼｽﾃﾑｴﾗｰｺｰﾄﾞ"],
+        ] {
+            let held = all_terms(holder);
+            assert!(all_terms(word).iter().filter(|term| held.contains(term)).count() >= 3, "{word}");
+        }
     }
 
     #[test]
-    fn a_pair_spans_both_of_its_words() {
-        let text = "été, très chaud";
-        let mut last = 0..0;
-        each_term(text, |_, span| last = span);
-        assert_eq!(&text[last], "très chaud");
+    fn a_word_is_found_again_in_any_case() {
+        let words = CountedWords { fields: Vec::new(), points: vec![("Très  chaud".to_owned(), 2.0)] };
+        assert_eq!(words.places_in("été, TRÈS chaud"), [(7..18, 2.0)]);
     }
 }

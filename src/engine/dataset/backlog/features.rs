@@ -9,7 +9,7 @@ use cutline_score::backlog::{Corpus, Document, FirstOrder, Ranker};
 use eyre::{Result, bail, ensure};
 
 use crate::dataset::Analysis;
-use crate::dataset::field_paths::{is_within, is_within_any};
+use crate::dataset::field_paths::{is_within_any, objects};
 use crate::dataset::hindsight::{self, Suspect, without_tags};
 
 /// Every item's words are held in memory.
@@ -38,8 +38,8 @@ impl Analysis {
         let takes_all = choices.used.iter().all(|used| used.is_added);
         let mut fields = all.clone();
         fields.retain(|field| !is_within_any(field, &barred));
-        // An object is read through its parts.
-        fields.retain(|field| !all.iter().any(|inner| inner != field && is_within(inner, field)));
+        let objects = objects(&self.queue)?;
+        fields.retain(|field| !objects.contains(field));
         fields.retain(|field| {
             is_within_any(field, &used)
                 || takes_all && !is_within_any(field, &passed_over) && !hindsight::is_named_so(&self.queue, field)

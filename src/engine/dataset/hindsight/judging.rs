@@ -1,7 +1,7 @@
 //! Reads some fields on a sample of the rows, and puts their names and values to the tests for hindsight.
 
 use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Truth, same_name};
-use cutline_score::values::{Coded, Shape, each_term, entries};
+use cutline_score::values::{Coded, Shape, Token, each_term, entries};
 use eyre::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -221,7 +221,11 @@ impl Sample<'_> {
 }
 
 fn each_word(text: &str, visit: &mut dyn FnMut(&str)) {
-    each_term(text, |word, _| visit(word));
+    each_term(text, |token, term, _| {
+        if token != Token::Letters {
+            visit(term);
+        }
+    });
 }
 
 fn each_entry(list: &str, visit: &mut dyn FnMut(&str)) {

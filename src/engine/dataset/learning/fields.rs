@@ -1,14 +1,16 @@
 //! Which of a queue's fields a model learns from, how each is read, and why the others are left out.
 
+use cutline_core::parallel;
 use cutline_core::queue::{FieldColumn, Kind, Queue, Role, lacks_field, same_name};
 use cutline_read::role_named;
 use cutline_score::learned::{FieldInput, LeftOut, Values, signals};
-use cutline_score::values::{Coded, Shape};
+use cutline_score::values::{Coded, Shape, names_a_position};
 use eyre::{Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::choices::{FieldChoices, UsedField};
-use crate::dataset::field_paths::{is_inside, is_within_any};
+use super::sample::shortfall;
+use super::starting;
+use crate::dataset::field_paths::{is_inside, is_within_any, objects};
 use crate::dataset::hindsight::{self, JudgedFields, Suspect, without_tags};
 use crate::dataset::incidents::passing_fields;
 
@@ -33,24 +35,26 @@ pub(crate) struct Fields {
 pub(crate) fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
     let all = queue.source.fields();
     let sources = signals::sources(&all)?;
-    let signals = if sources.bodies.is_empty() { Vec::new() } else { signals::names().to_vec() };
+    let signals = if sources.bodies.is_empty() { Vec::new() } else { signals::names(signals::LATEST) };
     let named = NamedFields::find(choices, &all, &signals)?;
     named.refuse_withheld(withheld)?;
     let mut left_out = Vec::new();
     let candidates = candidates(queue, &all, withheld, &named, &mut left_out)?;
 
     let JudgedFields { rows, columns, shapes, suspects } = hindsight::judge(queue, &candidates, fitted)?;
+    let lacking = shortfall(queue, fitted.iter().copied());
     let mut used = Vec::new();
     let mut values = Vec::new();
     let mut tagged = Vec::new();
     for (((field, column), shape), suspect) in candidates.into_iter().zip(columns).zip(shapes).zip(suspects) {
         let reading = match named.used(&field) {
             Some(choice) => Ok(choice.shape.unwrap_or(shape)),
+            None if lacking.is_some() => unjudged_reading(queue, &field, shape, &sources.bodies),
             None => reading_of(queue, &field, shape, suspect.as_ref()),
         };
         match reading {
             Ok(shape) => {
-                tagged.extend(suspect.filter(|_| named.used(&field).is_none()));
+                tagged.extend(suspect.filter(|_| named.used(&field).is_none() && lacking.is_none()));
                 used.push((field, shape));
                 values.push(column);
             }
@@ -127,14 +131,14 @@ fn candidates(
     left_out: &mut Vec<LeftOut>,
 ) -> Result<Vec<String>> {
     let passing = passing_fields(queue)?;
+    let objects = objects(queue)?;
     let mut candidates = Vec::new();
     for field in all {
         if named.used(field).is_some() {
             candidates.push(field.clone());
             continue;
         }
-        // An object is read through its parts.
-        if all.iter().any(|other| is_inside(other, field)) {
+        if objects.contains(field) {
             continue;
         }
         let why = match queue.role_of(field) {
@@ -172,6 +176,9 @@ fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect
         (_, Shape::Empty) => return Err("hardly any item has it".to_owned()),
         (_, Shape::Constant) => return Err("it never varies".to_owned()),
         (_, Shape::Time) => return Err("it is a time".to_owned()),
+        (_, Shape::Number | Shape::WholeNumber) if names_a_position(field) => {
+            return Err("it is a position in a file".to_owned());
+        }
         (Some(Role::Title), Shape::Tokens) => Shape::Prose,
         (Some(Role::Confidence | Role::Score), Shape::WholeNumber) => Shape::Number,
         _ => shape,
@@ -185,7 +192,25 @@ fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect
     }
 }
 
+/// How a field is read when the labels are too few to test it for hindsight. Only what every new item has is read then.
+fn unjudged_reading(queue: &Queue, field: &str, shape: Shape, bodies: &[String]) -> Result<Shape, String> {
+    match shape {
+        Shape::Number | Shape::WholeNumber if starting::is_own_score(queue, field) => Ok(Shape::Number),
+        Shape::Prose if bodies.iter().any(|body| body == field) || queue.role_of(field) == Some(Role::Title) => {
+            Ok(shape)
+        }
+        _ => Err("there are too few labels to judge it".to_owned()),
+    }
+}
+
 impl Fields {
+    /// Whether the fit has a score to start from, and so needs no more than one label.
+    pub(crate) fn has_a_start(&self, queue: &Queue) -> bool {
+        let mut numbers = self.used.iter().filter(|(_, shape)| *shape == Shape::Number);
+        self.signals.iter().any(|signal| starting::is_urgency(signal))
+            || numbers.any(|(field, _)| starting::is_own_score(queue, field))
+    }
+
     pub(crate) fn has_text(&self) -> bool {
         self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
     }
@@ -198,8 +223,8 @@ impl Fields {
     }
 
     /// The used fields' values in `rows`. Texts that were read for judging are not read again.
-    pub(crate) fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<FieldInput>> {
-        let queue = &queue.select(rows);
+    pub(crate) fn read(&mut self, whole: &Queue, rows: &[usize]) -> Result<Vec<FieldInput>> {
+        let queue = &whole.select(rows);
         let (judged_rows, judged) = std::mem::take(&mut self.judged);
         let has_texts = judged_rows == rows;
         let mut wanted = Vec::new();
@@ -216,20 +241,20 @@ impl Fields {
         });
         let (prose, others): (Vec<_>, Vec<_>) =
             self.used.iter().zip(columns).partition(|((_, shape), _)| *shape == Shape::Prose);
-        let mut inputs: Vec<FieldInput> = others
-            .into_par_iter()
-            .flat_map_iter(|((field, shape), column)| inputs_of(field, *shape, column, queue))
-            .collect();
+        let inputs = parallel::map_items(others, |((field, shape), column)| inputs_of(field, *shape, column, queue));
+        let mut inputs = parallel::joined(inputs);
         let (prose_fields, prose) =
             prose.into_iter().map(|((field, _), column)| (field.clone(), self.untagged(field, column.into()))).unzip();
         inputs.push(FieldInput { fields: prose_fields, values: Values::Texts(prose) });
         if !self.signals.is_empty() {
-            let named =
-                signals::names().into_iter().zip(signals::read(queue)?).filter(|(name, _)| self.signals.contains(name));
+            let columns = signals::read(&signals::model(queue, signals::LATEST)?, queue)?;
+            let named = signals::names(signals::LATEST).into_iter().zip(columns);
+            let named = named.filter(|(name, _)| self.signals.contains(name));
             inputs.extend(
                 named.map(|(name, numbers)| FieldInput { fields: vec![name], values: Values::Numbers(numbers) }),
             );
         }
+        starting::mark_scores(&mut inputs, whole)?;
         Ok(inputs)
     }
 }

@@ -7,9 +7,10 @@ use cutline_score::learned::{self, Examples, LeftOut};
 use eyre::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 
+use super::FieldChoices;
+use super::fields::{self, Fields};
 use super::sample::{incidents, is_usable, shortfall, thinned};
 use super::split::split;
-use super::{FieldChoices, fields};
 
 /// The most rows of each truth that are fitted to when there is text, since every word of every row is held in memory.
 const MOST_ROWS_WITH_TEXT: usize = 50_000;
@@ -27,6 +28,9 @@ pub(crate) struct Learner<'a> {
     pub choices: &'a FieldChoices,
     pub goals: &'a Goals,
     pub zone: &'a TimeZone,
+    /// For each row, how many items its label stands for: 1/s for a closure that was sampled at the share s, and else 1.
+    /// `None` when all labels were got alike.
+    pub weights: Option<Vec<f64>>,
 }
 
 /// A model of the earlier part of a queue.
@@ -56,10 +60,11 @@ impl Learner<'_> {
         let queue = self.queue;
         let rows: Vec<usize> = (0..queue.len()).filter(|&row| is_usable(queue, row)).collect();
         ensure!(!rows.is_empty(), "no item has a truth to learn from; name its field with --map truth=FIELD");
-        if let Some(lacking) = shortfall(queue, rows.iter().copied()) {
-            bail!("there are too few labels to learn from: it needs {lacking}");
+        progress(0.0)?;
+        match self.fields(&rows)? {
+            Ok(fields) => self.fit(fields, &rows, &Seen::of(queue, rows.iter().copied(), self.zone)?, progress),
+            Err(lacking) => bail!("there are too few labels to learn from: it needs {lacking}"),
         }
-        self.fit(&rows, &Seen::of(queue, rows.iter().copied(), self.zone)?, progress)
     }
 
     /// Fits a model that the rest of this queue can measure. Too few labels are only a warning, since reviews may add
@@ -67,17 +72,11 @@ impl Learner<'_> {
     pub(crate) fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
         let queue = self.queue;
         let split = split(self.queue, self.goals, self.zone);
-        if let Some(lacking) = shortfall(queue, split.fitted.iter().copied()) {
-            let obstacle =
-                format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
-            let summary = WarningKind::Learning.says(obstacle);
-            return Ok(Trained {
-                card: self.card.clone(),
-                unseen: (0..queue.len()).collect(),
-                is_fitted: false,
-                summary,
-            });
-        }
+        progress(0.0)?;
+        let fields = match self.fields(&split.fitted)? {
+            Ok(fields) => fields,
+            Err(lacking) => return Ok(self.untrained(&lacking)),
+        };
         let seen = split.seen(queue, self.zone)?;
         let mut is_seen = seen.rows_in(queue, self.zone)?;
         for &row in &split.fitted {
@@ -95,18 +94,37 @@ impl Learner<'_> {
             Some(day) => format!("The model learned from {fitted} up to {day}, and has not seen {left} later items."),
             None => format!("The model learned from {fitted}, in whole groups, and has not seen {left} other items."),
         };
-        let card = self.fit(&split.fitted, &seen, progress)?;
+        let card = self.fit(fields, &split.fitted, &seen, progress)?;
         let summary = WarningKind::Split.says(summary + " Only those measure it.");
         Ok(Trained { card, unseen, is_fitted: true, summary })
     }
 
-    fn fit(&self, rows: &[usize], seen: &Seen, progress: FitProgress) -> Result<Scorecard> {
+    fn untrained(&self, lacking: &str) -> Trained {
+        let obstacle =
+            format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
+        let unseen = (0..self.queue.len()).collect();
+        Trained { card: self.card.clone(), unseen, is_fitted: false, summary: WarningKind::Learning.says(obstacle) }
+    }
+
+    /// The fields to fit to the labels of `rows`, or else the labels that are lacking. With a score to start from, one
+    /// label is enough.
+    fn fields(&self, rows: &[usize]) -> Result<Result<Fields, String>> {
+        let lacking = shortfall(self.queue, rows.iter().copied());
+        if let Some(lacking) = lacking.clone().filter(|_| rows.is_empty()) {
+            return Ok(Err(lacking));
+        }
+        let fields = fields::choose(self.queue, rows, &self.withheld, self.choices)?;
+        Ok(lacking.filter(|_| !fields.has_a_start(self.queue)).map_or(Ok(fields), Err))
+    }
+
+    fn fit(&self, mut fields: Fields, labelled: &[usize], seen: &Seen, progress: FitProgress) -> Result<Scorecard> {
         let queue = self.queue;
-        progress(0.0)?;
-        let mut fields = fields::choose(queue, rows, &self.withheld, self.choices)?;
-        let (rows, counts) = thinned(queue, rows, if fields.has_text() { MOST_ROWS_WITH_TEXT } else { rows.len() });
+        let (rows, counts) =
+            thinned(queue, labelled, if fields.has_text() { MOST_ROWS_WITH_TEXT } else { labelled.len() });
         let real = rows.iter().map(|&row| queue.truth[row] == Truth::Real).collect();
-        let examples = Examples { real, counts, incidents: incidents(queue, &rows) };
+        let weights = self.weights.as_ref().map(|weights| rows.iter().map(|&row| weights[row]).collect());
+        let is_thinned = rows.len() < labelled.len();
+        let examples = Examples { real, counts, weights, is_thinned, incidents: incidents(queue, &rows) };
         let mut fitted = learned::fit(fields.read(queue, &rows)?, &examples, &fields.insisted, progress)?;
         let in_use = fitted.learned.inputs();
         let tried = fields.used.into_iter().map(|(field, _)| field).chain(fields.signals);

@@ -9,6 +9,7 @@ pub(super) mod fields;
 mod learner;
 pub(super) mod sample;
 pub(super) mod split;
+mod starting;
 
 pub(crate) use advice::left_out_warning;
 pub use advice::ungrouped_warning;

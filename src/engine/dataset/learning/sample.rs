@@ -1,16 +1,14 @@
 //! The labelled rows of a queue, as the learner counts them.
 
 use cutline_core::queue::{Marks, Queue, Truth, counted};
-
-/// A fit needs this many real labels, and as many benign ones.
-const LEAST_LABELS: usize = 8;
+use cutline_score::learned::LEAST_LABELS;
 
 /// Whether the row has a label, and a record that can be read.
 pub(crate) fn is_usable(queue: &Queue, row: usize) -> bool {
     queue.truth[row] != Truth::Unlabelled && !queue.marks[row].has(Marks::BROKEN)
 }
 
-/// Such as `3 more real labels`, when these rows are too few to learn from.
+/// Such as `3 more real labels`, when these rows are too few to judge a field by.
 pub(crate) fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<String> {
     let mut real = 0;
     let mut benign = 0;

@@ -117,7 +117,7 @@ impl QueueLoader {
 
     pub(super) fn learner<'a>(&'a self, card: &'a Scorecard, queue: &'a Queue, mapping: &Mapping) -> Learner<'a> {
         let Request { field_choices: choices, goals, zone, .. } = &*self.request;
-        Learner { card, queue, withheld: known_fields(queue, mapping), choices, goals, zone }
+        Learner { card, queue, withheld: known_fields(queue, mapping), choices, goals, zone, weights: None }
     }
 
     /// The rows that `--where`, `--since` and `--until` choose. `None` when the request selects nothing.

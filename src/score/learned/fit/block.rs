@@ -2,10 +2,11 @@
 
 use super::examples::{Examples, FieldInput, Values};
 use super::solver::ZERO;
-use super::vocabulary::{lists, texts};
+use super::starting;
+use super::vocabulary::{lists, parts, texts};
 use super::weights::{OTHER, Uses, Weight, most_frequent, weight};
 use crate::learned::term::{Edges, TermKind};
-use crate::values::{Coded, range_of};
+use crate::values::{Coded, is_piece, range_of};
 
 const MOST_RANGES: usize = 24;
 /// A value in no more rows than this is drawn toward [`OTHER`], so rare values tell what to expect of a new value.
@@ -22,6 +23,8 @@ pub(crate) struct Block {
     pub span: Option<[f64; 2]>,
     pub weights: Vec<Weight>,
     pub uses: Uses,
+    /// The term is a score that the fit starts from.
+    pub is_start: bool,
 }
 
 impl Block {
@@ -29,20 +32,56 @@ impl Block {
     pub(crate) fn new(input: FieldInput, examples: &Examples) -> Option<Block> {
         let mut edges = Vec::new();
         let mut span = None;
+        let is_start = matches!(input.values, Values::Scores { .. });
         let (kind, (weights, uses)) = match input.values {
             Values::Categories(coded) => (TermKind::Category, categories(&coded)?),
             Values::Lists(coded) => (TermKind::List, lists(coded)?),
+            Values::Parts(coded) => (TermKind::Parts, parts(coded)?),
             Values::Texts(columns) => (TermKind::Text, texts(&columns)?),
             Values::Numbers(numbers) => {
-                let finite = numbers.iter().copied().filter(|number| number.is_finite());
-                let least = finite.clone().reduce(f64::min)?;
-                let greatest = finite.reduce(f64::max)?;
-                span = Some([least, greatest]);
+                span = Some(span_of(&numbers)?);
                 edges.push(Edges::from(edges_for(&numbers, examples)));
                 (TermKind::Number, ranges(&numbers, &edges[0])?)
             }
+            Values::Scores { numbers, edges: given } => {
+                span = Some(span_of(&[&numbers[..], &given].concat())?);
+                edges.push(Edges::from(given));
+                let (mut weights, uses) = ranges(&numbers, &edges[0])?;
+                starting::expect_rise(&mut weights, &uses, &edges[0], examples);
+                (TermKind::Number, (weights, uses))
+            }
         };
-        Some(Block { kind, fields: input.fields, edges, span, weights, uses })
+        Some(Block { kind, fields: input.fields, edges, span, weights, uses, is_start })
+    }
+
+    /// The place of the first piece of a word. A text's pieces follow its words, and are held with a firmness of their own.
+    pub(crate) fn first_piece(&self) -> usize {
+        match self.kind {
+            TermKind::Text => self.weights.partition_point(|weight| !weight.value.as_deref().is_some_and(is_piece)),
+            _ => self.weights.len(),
+        }
+    }
+
+    /// What the term adds to a row's log-odds before any label.
+    #[inline]
+    pub(crate) fn expected(&self, row: usize) -> f64 {
+        match &self.uses {
+            Uses::One { places, .. } if self.is_start => self.weights[usize::from(places[row])].expected,
+            _ => 0.0,
+        }
+    }
+
+    /// For each weight, the benign and the real items among `rows` that have its value.
+    pub(crate) fn items(&self, rows: impl Iterator<Item = usize>, examples: &Examples) -> Vec<[f64; 2]> {
+        let mut items = vec![[0.0; 2]; self.weights.len()];
+        for row in rows {
+            let kind = usize::from(examples.real[row]);
+            match &self.uses {
+                Uses::One { places, .. } => items[usize::from(places[row])][kind] += examples.counts[row],
+                Uses::Many { .. } => self.each_use(row, |place, _| items[place as usize][kind] += examples.counts[row]),
+            }
+        }
+        items
     }
 
     /// Calls `visit` with the place and the factor of each weight that a row uses.
@@ -62,7 +101,7 @@ impl Block {
     /// What the term adds to a row's log-odds.
     #[inline]
     pub(crate) fn effect(&self, row: usize, weights: &[f64]) -> f64 {
-        let mut sum = 0.0;
+        let mut sum = self.expected(row);
         self.each_use(row, |place, factor| sum += weights[place as usize] * f64::from(factor));
         sum
     }
@@ -81,6 +120,12 @@ impl Block {
             }
         }
     }
+}
+
+/// The least and the greatest of the finite numbers.
+fn span_of(numbers: &[f64]) -> Option<[f64; 2]> {
+    let finite = numbers.iter().copied().filter(|number| number.is_finite());
+    Some([finite.clone().reduce(f64::min)?, finite.reduce(f64::max)?])
 }
 
 /// A weight for each of the most frequent values. `None` when there is only one value.
@@ -137,7 +182,7 @@ fn edges_for(numbers: &[f64], examples: &Examples) -> Vec<f64> {
 }
 
 /// The number with the fewest digits that is over `below` and at most `above`.
-fn roundest_between(below: f64, above: f64) -> f64 {
+pub(super) fn roundest_between(below: f64, above: f64) -> f64 {
     let candidates = (0..16).flat_map(|digits| [above, below.midpoint(above)].map(|near| format!("{near:.digits$e}")));
     candidates.filter_map(|text| text.parse().ok()).find(|&edge| below < edge && edge <= above).unwrap_or(above)
 }

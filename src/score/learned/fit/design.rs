@@ -2,29 +2,40 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use cutline_core::parallel;
 
 use super::block::Block;
 use super::examples::Examples;
 use super::solver::{Penalty, Rows, ZERO};
+use super::vocabulary;
+use crate::learned::term::TermKind;
 
 /// The starting value is all but free.
 const START_STIFFNESS: f64 = 1e-4;
+/// With labels of one kind only, a free starting value would run off the scale.
+const ONE_SIDED_START_STIFFNESS: f64 = 0.25;
 const LEAST_ROWS_FOR_A_THREAD: usize = 2000;
 const MOST_PARTS: usize = 4;
 
 /// A term that is in the running.
 pub(crate) struct Candidate {
     pub block: Block,
-    /// The logarithm of the factor on the stiffness of the term's weights. Tuning sets it.
-    pub(crate) firmness: f64,
+    /// The logarithm of the factor on the stiffness of the term's weights, for each of its [`Candidate::families`].
+    /// Tuning sets it.
+    pub(crate) firmness: [f64; 2],
     /// By how much the loss on held-out rows rises without the term.
     pub gain: f64,
 }
 
 impl Candidate {
     pub(crate) fn new(block: Block) -> Candidate {
-        Candidate { block, firmness: 0.0, gain: 0.0 }
+        Candidate { block, firmness: [0.0; 2], gain: 0.0 }
+    }
+
+    /// The places of the weights that are held equally firmly: the pieces of words are apart from all else.
+    pub(crate) fn families(&self) -> [Range<usize>; 2] {
+        let first_piece = self.block.first_piece();
+        [0..first_piece, first_piece..self.block.weights.len()]
     }
 }
 
@@ -65,14 +76,20 @@ pub(crate) fn places(candidates: &[Candidate]) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// The penalty on all weights, with each candidate's firmness applied.
-pub(crate) fn penalty(candidates: &[Candidate]) -> Penalty {
+/// The penalty on all weights of a fit to `rows`, with each candidate's firmness applied.
+pub(crate) fn penalty(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Penalty {
     let mut penalty = Penalty::default();
-    penalty.push(ZERO, START_STIFFNESS);
+    penalty.push(ZERO, if examples.rarer() == 0 { ONE_SIDED_START_STIFFNESS } else { START_STIFFNESS });
     for (candidate, places) in candidates.iter().zip(places(candidates)) {
-        let factor = candidate.firmness.exp();
-        for weight in &candidate.block.weights {
-            penalty.push(weight.parent.saturating_add(places.start as u32), weight.stiffness * factor);
+        let block = &candidate.block;
+        let of_words = (block.kind == TermKind::Text).then(|| vocabulary::stiffening(block, examples, rows));
+        for (family, firmness) in candidate.families().into_iter().zip(candidate.firmness) {
+            let factor = firmness.exp();
+            for place in family {
+                let weight = &block.weights[place];
+                let own = of_words.as_ref().map_or(1.0, |factors| factors[place]);
+                penalty.push(weight.parent.saturating_add(places.start as u32), weight.stiffness * factor * own);
+            }
         }
     }
     penalty
@@ -87,7 +104,7 @@ pub(crate) fn matrix(candidates: &[Candidate], examples: &Examples, rows: &[usiz
         2..10 => 2,
         _ => MOST_PARTS,
     };
-    rows.par_chunks(rows.len().div_ceil(parts)).map(|run| part_of_matrix(candidates, examples, run)).collect()
+    parallel::map_items(rows.chunks(rows.len().div_ceil(parts)), |run| part_of_matrix(candidates, examples, run))
 }
 
 fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Rows {
@@ -98,7 +115,8 @@ fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize])
         for (candidate, first) in candidates.iter().zip(&firsts) {
             candidate.block.each_use(row, |place, factor| part.add(first + place, factor));
         }
-        part.end_row(examples.real[row], examples.counts[row]);
+        let offset = candidates.iter().map(|candidate| candidate.block.expected(row)).sum();
+        part.end_row(examples.real[row], examples.counts[row], offset);
     }
     part
 }

@@ -1,6 +1,6 @@
 //! The loss on rows that a fit has not seen, as terms are taken out of it.
 
-use rayon::prelude::*;
+use cutline_core::parallel;
 
 use super::design::{Candidate, Solution};
 use super::examples::Examples;
@@ -33,12 +33,12 @@ impl HeldOut {
         let mut all =
             HeldOut { rows: Vec::new(), effects: vec![Vec::new(); candidates.len()], log_odds: Vec::new(), loss: 0.0 };
         for (solution, rows) in folds {
-            let log_odds: Vec<f64> = rows.par_iter().map(|&row| solution.log_odds(candidates, row)).collect();
+            let log_odds = parallel::map_rows(rows.len(), |place| solution.log_odds(candidates, rows[place]));
             let chances = log_odds.iter().map(|&log_odds| loss_and_chance(log_odds, true).1);
             let curvatures: Vec<f64> = chances.map(|chance| chance * (1.0 - chance) + 1e-9).collect();
             let curvature: f64 = curvatures.iter().sum();
-            let terms = all.effects.par_iter_mut().zip(candidates).zip(&solution.weights);
-            terms.for_each(|((centred, candidate), weights)| {
+            let terms = all.effects.iter_mut().zip(candidates).zip(&solution.weights);
+            parallel::map_items(terms, |((centred, candidate), weights)| {
                 let effects: Vec<f64> = rows.iter().map(|&row| candidate.block.effect(row, weights)).collect();
                 let mean = effects.iter().zip(&curvatures).map(|(a, b)| a * b).sum::<f64>() / curvature;
                 centred.extend(effects.iter().map(|effect| (effect - mean) as f32));

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
+use cutline_core::parallel;
+use cutline_core::sorting::Ordered;
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::block::Block;
 use super::solver::ZERO;
-use super::weights::{OTHER, Uses, Weight, most_frequent};
+use super::weights::{OTHER, Uses, most_frequent, weight};
 use crate::learned::term::{Edges, TermKind};
-use crate::sorting::sort_greatest_first;
 use crate::values::{PAIR_JOINER, range_of};
 
 /// In a pair, a number has this many ranges at most.
@@ -94,10 +94,8 @@ pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
     let sides: Vec<Side> = blocks.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
     let codes: Vec<Vec<u32>> =
         sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();
-    let agreements: Vec<Vec<f64>> = (0..sides.len())
-        .into_par_iter()
-        .map(|first| agreements_of_first(&sides[first..], &codes[first..], residuals))
-        .collect();
+    let agreements =
+        parallel::map(sides.len(), |first| agreements_of_first(&sides[first..], &codes[first..], residuals));
     let pairs = (0..sides.len()).flat_map(|first| (first + 1..sides.len()).map(move |second| (first, second)));
     let mut ranked = Vec::new();
     for (first, second) in pairs.filter(|&(first, second)| sides[first].block.fields != sides[second].block.fields) {
@@ -108,9 +106,9 @@ pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
             ranked.push((gain, first, second));
         }
     }
-    sort_greatest_first(&mut ranked, |(gain, ..)| *gain);
+    ranked.order_greatest_first(|(gain, ..)| *gain);
     ranked.truncate(MOST_PAIRS);
-    ranked.par_iter().map(|&(_, first, second)| combined(&sides[first], &sides[second])).collect()
+    parallel::map_items(ranked, |(_, first, second)| combined(&sides[first], &sides[second]))
 }
 
 /// The [`agreement`] of the first of `sides` with itself and with each of the others. `codes` has each side's code for
@@ -173,16 +171,12 @@ fn combined(first: &Side, second: &Side) -> Block {
         code as u32
     });
     let codes: Vec<u32> = codes.collect();
-    let mut weights = vec![Weight { value: None, parent: ZERO, stiffness: 1.0 }];
+    let mut weights = vec![weight(None, ZERO, 1.0)];
     let mut places = vec![OTHER; cells.len()];
     for code in most_frequent(&tally) {
         if let (Some(one), Some(other)) = (&first.names[cells[code].0], &second.names[cells[code].1]) {
             places[code] = weights.len() as u16;
-            weights.push(Weight {
-                value: Some([one, PAIR_JOINER, other].concat().into()),
-                parent: ZERO,
-                stiffness: STIFFNESS,
-            });
+            weights.push(weight(Some(&[one, PAIR_JOINER, other].concat()), ZERO, STIFFNESS));
         }
     }
     Block {
@@ -190,6 +184,7 @@ fn combined(first: &Side, second: &Side) -> Block {
         fields: vec![first.block.fields[0].clone(), second.block.fields[0].clone()],
         edges: vec![first.edges.clone(), second.edges.clone()],
         span: None,
+        is_start: false,
         weights,
         uses: Uses::One { places: codes.iter().map(|&code| places[code as usize]).collect(), usual: OTHER },
     }

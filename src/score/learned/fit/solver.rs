@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use cutline_core::parallel;
 
 /// The parent of a weight that is drawn toward zero.
 pub(crate) const ZERO: u32 = u32::MAX;
@@ -22,6 +22,8 @@ pub(crate) struct Rows {
     entries: Vec<(u32, f32)>,
     real: Vec<bool>,
     counts: Vec<f64>,
+    /// What each row's log-odds has before any weight.
+    offsets: Vec<f64>,
 }
 
 impl Rows {
@@ -34,7 +36,8 @@ impl Rows {
         self.entries.push((place, factor));
     }
 
-    pub(crate) fn end_row(&mut self, real: bool, count: f64) {
+    pub(crate) fn end_row(&mut self, real: bool, count: f64, offset: f64) {
+        self.offsets.push(offset);
         self.ends.push(self.entries.len() as u32);
         self.real.push(real);
         self.counts.push(count);
@@ -141,8 +144,8 @@ fn slope_of_part(rows: &Rows, weights: &[f64]) -> Slope {
     let mut diagonal = vec![0.0; weights.len()];
     let mut curvatures = Vec::with_capacity(rows.ends.len());
     let mut loss = 0.0;
-    for (entries, real, count) in rows.iter() {
-        let (own, chance) = loss_and_chance(log_odds(entries, weights), real);
+    for ((entries, real, count), offset) in rows.iter().zip(&rows.offsets) {
+        let (own, chance) = loss_and_chance(offset + log_odds(entries, weights), real);
         let error = count * (chance - f64::from(real));
         let curvature = count * chance * (1.0 - chance);
         loss += count * own;
@@ -157,7 +160,7 @@ fn slope_of_part(rows: &Rows, weights: &[f64]) -> Slope {
 
 /// The loss of all `parts` without any penalty. The parts are added up in their order, whichever thread ends first.
 pub(crate) fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
-    let mut slopes: Vec<Slope> = parts.par_iter().map(|rows| slope_of_part(rows, weights)).collect();
+    let mut slopes = parallel::map(parts.len(), |part| slope_of_part(&parts[part], weights));
     let mut sum = slopes.remove(0);
     for part in slopes {
         sum.loss += part.loss;
@@ -233,9 +236,8 @@ impl Problem<'_> {
 
     /// The objective's second derivative times `direction`.
     fn curve(&self, at: &Slope, direction: &[f64]) -> Vec<f64> {
-        let parts = self.parts.par_iter().zip(&at.curvatures);
-        let mut sums: Vec<Vec<f64>> =
-            parts.map(|(rows, curvatures)| curve_of_part(rows, curvatures, direction)).collect();
+        let parts = self.parts;
+        let mut sums = parallel::map(parts.len(), |part| curve_of_part(&parts[part], &at.curvatures[part], direction));
         let mut sum = sums.remove(0);
         for part in &sums {
             add_scaled(&mut sum, 1.0, part);
@@ -360,7 +362,7 @@ mod tests {
             for (place, factor) in (0..).zip(factors).filter(|(_, factor)| **factor != 0.0) {
                 rows.add(place, *factor);
             }
-            rows.end_row(*real, *count);
+            rows.end_row(*real, *count, 0.0);
         }
         rows
     }

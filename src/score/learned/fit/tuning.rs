@@ -3,19 +3,23 @@
 //! The held-out loss is differentiated with respect to each term's firmness through the fit itself (Pedregosa,
 //! "Hyperparameter optimization with approximate gradient", 2016), so one more linear solve tunes all terms at once.
 
-use rayon::prelude::*;
+use cutline_core::parallel;
+use cutline_core::sorting::Ordered;
 
+use super::LEAST_LABELS;
 use super::block::Block;
 use super::design::{Candidate, Solution, matrix, penalty, places};
 use super::examples::Examples;
 use super::held_out::HeldOut;
 use super::pairs::Residual;
-use super::solver::{Penalty, Problem, loss_and_chance, slope};
-use crate::sorting::sort_greatest_first;
+use super::solver::{Problem, loss_and_chance, slope};
 
 /// The rows are cut into this many stretches of time. The latest are held out, one at a time.
 const STRETCHES: usize = 4;
-/// More stretches are held out until the held-out stretches have this many rows of the rarer kind.
+/// Every stretch takes its turn, so that no one of them decides, unless the later ones have this many rows of the rarer
+/// kind.
+const PLENTY_HELD_OUT: usize = 3000;
+/// With fewer held-out rows of the rarer kind, a term may help and yet fail to show it.
 const ENOUGH_HELD_OUT: usize = 150;
 /// Tuning looks at no more rows of each kind.
 const MOST_ROWS_OF_A_KIND: usize = 50_000;
@@ -38,8 +42,9 @@ struct Fold {
 }
 
 impl Fold {
-    /// Fits again, and returns for each candidate how much the held-out loss would gain from more firmness.
-    fn refit(&mut self, candidates: &[Candidate], examples: &Examples, penalty: &Penalty) -> Vec<f64> {
+    /// Fits again, and returns for each family of each candidate how much the held-out loss would gain from more firmness.
+    fn refit(&mut self, candidates: &[Candidate], examples: &Examples) -> Vec<[f64; 2]> {
+        let penalty = &penalty(candidates, examples, &self.fitted);
         let parts = &matrix(candidates, examples, &self.fitted);
         let problem = Problem { parts, penalty, most_cg_steps: MOST_CG_STEPS };
         let mut weights = self.solution.flat(candidates);
@@ -48,7 +53,11 @@ impl Fold {
         let held_out = slope(&matrix(candidates, examples, &self.held_out), &weights);
         let pulls = penalty.pulls(&weights);
         let wished = penalty.stretches(&problem.solve(&end, &held_out.gradient));
-        places(candidates).map(|places| places.map(|place| pulls[place] * wished[place]).sum()).collect()
+        let benefits: Vec<f64> = pulls.iter().zip(wished).map(|(pull, wished)| pull * wished).collect();
+        let terms = candidates.iter().zip(places(candidates));
+        terms
+            .map(|(term, places)| term.families().map(|family| benefits[places.clone()][family].iter().sum()))
+            .collect()
     }
 }
 
@@ -64,8 +73,8 @@ pub(crate) struct Tuner<'a> {
 }
 
 impl<'a> Tuner<'a> {
-    /// `None` when no stretch can be held out with both kinds left to fit to.
-    pub(crate) fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Option<Tuner<'a>> {
+    /// There are no folds when the labels are too few to tune by, or all of one kind are in one incident.
+    pub(crate) fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Tuner<'a> {
         let benign = rows_of_kind(examples, false);
         let real = rows_of_kind(examples, true);
         let benign_rows = benign.clone().count();
@@ -78,9 +87,9 @@ impl<'a> Tuner<'a> {
         let stretches = stretches(&rows, examples);
         let mut folds = Vec::new();
         let mut held = 0;
-        for stretch in (0..STRETCHES).rev() {
+        for stretch in (0..STRETCHES).rev().filter(|_| examples.rarer() >= LEAST_LABELS) {
             let (held_out, fitted): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| stretches[row] == stretch);
-            if held < ENOUGH_HELD_OUT && !held_out.is_empty() && count_rarer(&fitted, examples) > 0 {
+            if held < PLENTY_HELD_OUT && !held_out.is_empty() && count_rarer(&fitted, examples) > 0 {
                 held += count_rarer(&held_out, examples);
                 let real = fitted.iter().filter(|&&row| examples.real[row]).count() as f64;
                 let start = (real / (fitted.len() as f64 - real)).ln();
@@ -88,21 +97,23 @@ impl<'a> Tuner<'a> {
             }
         }
         let sampling_shift = (benign_step as f64 / real_step as f64).ln();
-        (!folds.is_empty()).then_some(Tuner { candidates, examples, folds, held_out: held, sampling_shift })
+        Tuner { candidates, examples, folds, held_out: held, sampling_shift }
+    }
+
+    pub(crate) fn has_folds(&self) -> bool {
+        !self.folds.is_empty()
     }
 
     /// Fits, and then moves each term's firmness the way that lowers the held-out loss.
     pub(crate) fn step(&mut self) {
         let candidates = &self.candidates;
         let examples = self.examples;
-        let penalty = penalty(&self.candidates);
-        // Within the pool, the solver's many short parallel steps need not wake a thread each.
-        let benefits: Vec<Vec<f64>> = rayon::scope(|_| {
-            self.folds.par_iter_mut().map(|fold| fold.refit(candidates, examples, &penalty)).collect()
-        });
+        let benefits = parallel::map_items(&mut self.folds, |fold| fold.refit(candidates, examples));
         for (index, candidate) in self.candidates.iter_mut().enumerate() {
-            let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index]).sum();
-            candidate.firmness += REACH * benefit / (benefit.abs() + CHANCE_BENEFIT);
+            for (family, firmness) in candidate.firmness.iter_mut().enumerate() {
+                let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index][family]).sum();
+                *firmness += REACH * benefit / (benefit.abs() + CHANCE_BENEFIT);
+            }
         }
     }
 
@@ -117,7 +128,7 @@ impl<'a> Tuner<'a> {
             self.examples,
         );
         let mut order: Vec<(f64, usize)> = held_out.rough_gains().into_iter().zip(0..).collect();
-        sort_greatest_first(&mut order, |(gain, _)| -gain);
+        order.order_greatest_first(|(gain, _)| -gain);
         let mut kept = vec![true; order.len()];
         for (rank, &(_, term)) in order.iter().enumerate() {
             let without = held_out.without(term);
@@ -133,7 +144,7 @@ impl<'a> Tuner<'a> {
     /// The candidates' blocks, greatest gain first.
     pub(crate) fn ranked(&self) -> Vec<&Block> {
         let mut ranked: Vec<&Candidate> = self.candidates.iter().collect();
-        sort_greatest_first(&mut ranked, |candidate| candidate.gain);
+        ranked.order_greatest_first(|candidate| candidate.gain);
         ranked.into_iter().map(|candidate| &candidate.block).collect()
     }
 
@@ -158,7 +169,7 @@ impl<'a> Tuner<'a> {
         let examples = self.examples;
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
         let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
-        let residuals = rows.into_par_iter().map(|row| {
+        let residuals = rows.into_iter().map(|row| {
             let (_, chance) = loss_and_chance(solution.log_odds(&self.candidates, row), true);
             let error = f64::from(examples.real[row]) - chance;
             let count = examples.counts[row];
@@ -178,10 +189,21 @@ impl<'a> Tuner<'a> {
         all
     }
 
+    /// The mean of the folds' fits, which is additive as each of them is.
+    fn mean_solution(&self) -> Solution {
+        let mut mean = Solution::default().flat(&self.candidates);
+        for fold in &self.folds {
+            for (sum, weight) in mean.iter_mut().zip(fold.solution.flat(&self.candidates)) {
+                *sum += weight / self.folds.len() as f64;
+            }
+        }
+        Solution::from_flat(&mean, &self.candidates)
+    }
+
     /// Where a fit to all rows may begin.
     pub(crate) fn solution(&self) -> Solution {
-        let solution = &self.folds[0].solution;
-        Solution { start: solution.start - self.sampling_shift, ..solution.clone() }
+        let mean = self.mean_solution();
+        Solution { start: mean.start - self.sampling_shift, ..mean }
     }
 }
 

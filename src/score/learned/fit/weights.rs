@@ -16,6 +16,8 @@ pub(crate) struct Weight {
     pub parent: u32,
     /// How firmly the weight is drawn toward its parent, before tuning.
     pub(crate) stiffness: f64,
+    /// What the value adds to the log-odds before any label. The fit finds what to add to that.
+    pub expected: f64,
 }
 
 /// Which weights of a block each row uses.
@@ -28,7 +30,7 @@ pub(crate) enum Uses {
 }
 
 pub(crate) fn weight(value: Option<&str>, parent: u32, stiffness: f64) -> Weight {
-    Weight { value: value.map(Box::from), parent, stiffness }
+    Weight { value: value.map(Box::from), parent, stiffness, expected: 0.0 }
 }
 
 /// The places of the counts over zero, greatest first.

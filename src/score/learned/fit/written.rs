@@ -2,14 +2,17 @@
 
 use std::cmp::Ordering;
 
+use cutline_core::sorting::Ordered;
 use foldhash::HashMap;
 
 use super::block::Block;
 use super::design::{Candidate, Solution};
 use super::examples::Examples;
 use super::weights::{OTHER, Uses};
-use crate::learned::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, SIGNAL_PREFIX, Term, TermKind};
-use crate::sorting::sort_greatest_first;
+use crate::learned::points::{Labels, Listing};
+use crate::learned::signals::signal_of;
+use crate::learned::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, Term, TermKind};
+use crate::values::ReadingRules;
 
 /// A field that is blank more often than this is optional by nature, and is never required.
 const LEAST_FILLED: f64 = 0.8;
@@ -19,6 +22,10 @@ const MOST_NEW: f64 = 0.5;
 const NEW_CODES: f64 = 0.01;
 /// A pair's value with fewer points is not worth its line.
 const LEAST_PAIR_POINTS: f64 = 0.25;
+/// A text lists this many of the terms that move scores most.
+const MOST_TELLING_TERMS: usize = 10_000;
+/// It also lists this many of its commonest words, and as many pieces, by which it knows its own language.
+const COMMONEST_TERMS: usize = 2000;
 
 /// Rounds as the file is written. Adding zero turns −0 into 0.
 fn hundredths(points: f64) -> f64 {
@@ -43,7 +50,7 @@ pub(crate) fn learned(
         start += mean;
         terms.push(term);
     }
-    sort_greatest_first(&mut terms, |term| term.worth);
+    terms.order_greatest_first(|term| term.worth);
     let [benign, real] = examples.totals().map(|total| total as u64);
     Learned { start: hundredths(start), real, benign, left_out: Vec::new(), never_blank: None, terms }
 }
@@ -76,18 +83,19 @@ fn importance_of(field: &String, candidates: &[Candidate]) -> f64 {
 fn required(candidates: &mut Vec<Candidate>, dropped: Vec<Candidate>, examples: &Examples) -> Option<usize> {
     let mut claims = Vec::new();
     for (index, Candidate { block, gain, .. }) in candidates.iter().chain(&dropped).enumerate() {
-        if block.kind == TermKind::Pair {
+        if matches!(block.kind, TermKind::Pair | TermKind::Parts) {
             continue;
         }
         let field = &block.fields[0];
         let importance = importance_of(field, candidates);
-        if importance > 0.0 && block.filled() >= LEAST_FILLED && !field.starts_with(SIGNAL_PREFIX) {
+        if importance > 0.0 && block.filled() >= LEAST_FILLED && signal_of(field).is_none() {
             let preference = match block.kind {
                 TermKind::Category if has_few_new_values(block) => f64::INFINITY,
                 _ if index < candidates.len() => *gain,
                 _ => f64::NEG_INFINITY,
             };
-            claims.push(Claim { is_mostly_known: is_mostly_known(block, examples), importance, preference, index });
+            let is_mostly_known = is_mostly_known(block, examples) && !is_known_by_its_parts(block, candidates);
+            claims.push(Claim { is_mostly_known, importance, preference, index });
         }
     }
     let index = claims.into_iter().max_by(Claim::compare)?.index;
@@ -98,16 +106,31 @@ fn required(candidates: &mut Vec<Candidate>, dropped: Vec<Candidate>, examples: 
 
 /// Whether the latest quarter of the incidents mostly have values that the earlier ones had.
 fn is_mostly_known(block: &Block, examples: &Examples) -> bool {
-    let Uses::One { places, .. } = &block.uses else { return true };
-    let first_late = examples.incidents.iter().max().map_or(0, |last| last - last / 4);
-    let rows = places.iter().zip(&examples.incidents);
-    let mut known = vec![false; block.weights.len()];
-    for (&place, _) in rows.clone().filter(|(_, incident)| **incident < first_late) {
-        known[usize::from(place)] = place != OTHER;
+    if block.kind == TermKind::Text {
+        return true;
     }
-    let late = rows.filter(|(_, incident)| **incident >= first_late);
-    let new = late.clone().filter(|(place, _)| !known[usize::from(**place)]).count();
-    new as f64 <= MOST_NEW * late.count() as f64
+    let first_late = examples.incidents.iter().max().map_or(0, |last| last - last / 4);
+    let (late, early): (Vec<usize>, Vec<usize>) =
+        (0..examples.len()).partition(|&row| examples.incidents[row] >= first_late);
+    let mut known: Vec<bool> =
+        block.items(early.into_iter(), examples).iter().map(|items| *items != [0.0; 2]).collect();
+    if let Uses::One { usual, .. } = block.uses {
+        known[usize::from(OTHER)] = false;
+        known[usize::from(usual)] = true;
+    }
+    let mut new = 0;
+    for &row in &late {
+        let mut is_new = false;
+        block.each_use(row, |place, _| is_new |= !known[place as usize]);
+        new += usize::from(is_new);
+    }
+    new as f64 <= MOST_NEW * late.len() as f64
+}
+
+/// Whether new values are usual in a category, and its parts place them, as a folder does a new file.
+fn is_known_by_its_parts(block: &Block, candidates: &[Candidate]) -> bool {
+    let mut others = candidates.iter().map(|candidate| &candidate.block);
+    others.any(|other| other.kind == TermKind::Parts && other.fields == block.fields) && !has_few_new_values(block)
 }
 
 /// Whether so few rows have a value of their own that a new value is a surprise.
@@ -127,20 +150,49 @@ fn term(block: Block, weights: &[f64], required: bool, examples: &Examples) -> (
     let worth = average(effects.iter().map(|effect| (effect - mean).abs()), examples);
     let is_centred = matches!(block.kind, TermKind::Category | TermKind::Number);
     let handed = if is_centred { mean } else { 0.0 };
-    let listed = block.weights.into_iter().zip(weights);
-    let listed = listed.filter_map(|(own, &weight)| Some((own.value?, points_of(weight, handed))));
-    let listed = listed.filter(|(_, points)| block.kind != TermKind::Pair || points.abs() >= LEAST_PAIR_POINTS);
+    let listed = listed(&block, weights, handed, examples);
     let term = Term {
         kind: block.kind,
         fields: block.fields,
+        reading: ReadingRules::LATEST,
         worth: hundredths(worth),
         required,
         within: block.span.filter(|_| required).and_then(familiar_span),
         edges: block.edges,
         other: if block.kind == TermKind::Category { points_of(weights[usize::from(OTHER)], handed) } else { 0.0 },
-        points: listed.collect::<HashMap<_, _>>().into(),
+        points: listed.into(),
     };
     (term, handed)
+}
+
+/// The values that are worth their line, each with its points less those `handed` to the starting value.
+fn listed(block: &Block, weights: &[f64], handed: f64, examples: &Examples) -> HashMap<Box<str>, Listing> {
+    let items = block.items(0..examples.len(), examples);
+    let is_listed = match block.kind {
+        TermKind::Text => telling_terms(block, weights, &items),
+        TermKind::Pair => weights.iter().map(|&weight| points_of(weight, 0.0).abs() >= LEAST_PAIR_POINTS).collect(),
+        _ => vec![true; weights.len()],
+    };
+    let mut listed = HashMap::default();
+    for (place, own) in block.weights.iter().enumerate().filter(|(place, _)| is_listed[*place]) {
+        let Some(value) = own.value.clone() else { continue };
+        let [benign, real] = items[place];
+        let labels = (!examples.is_thinned).then_some(Labels { real: real as u32, labelled: (benign + real) as u32 });
+        listed.insert(value, Listing { points: points_of(weights[place] + own.expected, handed), labels });
+    }
+    listed
+}
+
+/// For each term of a text, whether it is among the commonest or among those that move scores most.
+fn telling_terms(block: &Block, weights: &[f64], items: &[[f64; 2]]) -> Vec<bool> {
+    let effects = weights.iter().zip(items).map(|(weight, [benign, real])| weight.abs() * (benign + real).sqrt());
+    let effects: Vec<f64> = effects.collect();
+    let mut ascending = effects.clone();
+    ascending.sort_unstable_by(f64::total_cmp);
+    let least = ascending[ascending.len().saturating_sub(MOST_TELLING_TERMS)];
+    let first_piece = block.first_piece();
+    let ranks = (0..first_piece).chain(0..weights.len() - first_piece);
+    ranks.zip(effects).map(|(rank, effect)| rank < COMMONEST_TERMS || effect >= least).collect()
 }
 
 /// The mean of a value for each row, with each row counted as the items that it stands for.
