@@ -41,7 +41,7 @@ const MODELS: &[Meanings] = &[
             ("unanswered", "its problem or question has no answer in its thread"),
             ("unsettled", "its wording hints at doubt or need"),
             ("bulk", "a program or a mailing sent it"),
-            ("urgency", "the message model's whole score"),
+            ("urgency", "how urgent its wording is, by the message model"),
         ],
     ),
     (
@@ -124,7 +124,6 @@ const TITLES: &[(&str, &str)] = &[
     ("unanswered", "waits for an answer"),
     ("unsettled", "sounds unsure"),
     ("bulk", "is bulk mail"),
-    ("urgency", "reads as urgent"),
 ];
 
 /// Flags that any model can raise, after which no bar closes the item.
@@ -159,6 +158,11 @@ pub fn meaning<'a>(card: &'a Scorecard, name: &str) -> Option<&'a str> {
     }
     let (_, lines) = MODELS.iter().find(|(model, _)| card.name == *model || card.derives(model))?;
     look_up(lines, name)
+}
+
+/// What a signal of the message model means, for a learned model that reads it.
+pub(crate) fn of_message_signal(signal: &str) -> Option<&'static str> {
+    MODELS.iter().find(|(model, _)| *model == "message").and_then(|(_, lines)| look_up(lines, signal))
 }
 
 /// The words for a signal that has fired, when its evidence is a quotation and not a number.

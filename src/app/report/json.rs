@@ -228,6 +228,8 @@ pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Scor
     for value in explanation.components.values_mut() {
         *value = value.as_f64().map_or_else(|| value.take(), number);
     }
+    let chance = explanation.chance.take();
+    explanation.notes.extend(chance.map(|chance| format!("Estimated chance that it is real: {chance}.")));
     ScoredItem {
         why: decision::in_full(evaluation, row, &explanation).join(" "),
         id: queue.id_of(record),

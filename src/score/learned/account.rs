@@ -33,7 +33,7 @@ impl Account {
         decimal: Option<DecimalMark>,
     ) -> Account {
         let mut steps = Vec::with_capacity(1 + learned.terms.len());
-        steps.push(step("start".to_owned(), learned.start, String::new()));
+        steps.push(step(Step::START.to_owned(), learned.start, String::new()));
         let mut account = Account { total: learned.start, steps, words: Vec::new(), doubt: None };
         let mut values = Vec::new();
         for mut bound in BoundTerm::of(learned, fields, decimal) {
@@ -125,7 +125,7 @@ fn flag_and_reason(doubt: Doubt, field: &str, written: &str) -> (&'static str, S
 }
 
 fn step(name: String, points: f64, note: String) -> Step {
-    Step { name, points: tidy(points), note, ..Step::default() }
+    Step { name, points: tidy(points), note, is_worded_by_model: true, ..Step::default() }
 }
 
 /// Drops the digits that only make a word's points long to print.

@@ -7,6 +7,7 @@
 //!   TOML and checks it when read back.
 //! - `fit` chooses the terms and their points.
 //! - `tally` gives one term's points for one item. `scorer` runs the terms over a queue, and `account` lists them as steps.
+//!   `reasons` puts them into words.
 //! - [`words`] does the same for a text, and gathers the points of its pieces under the item's whole words.
 //! - [`crate::values`] turns a cell into the keys under which points are listed, for fitting, scoring and SQL alike.
 //! - [`signals`] lends the message model's signals to the fit as further inputs.
@@ -17,6 +18,7 @@ mod account;
 mod file;
 mod fit;
 mod points;
+mod reasons;
 mod scorer;
 pub mod signals;
 mod tally;

@@ -8,11 +8,12 @@ use cutline_core::queue::{Cell, DecimalMark, Queue, Record, Table};
 use eyre::Result;
 
 use super::account::Account;
+use super::reasons::Reading;
 use super::signals;
 use super::tally::BoundTerm;
 use super::term::{Learned, TermKind, chance};
 use crate::engine::mark_unscored;
-use crate::{Body, Context, Engine, Explanation, Inputs, Model, Scorecard, Scorer, Section};
+use crate::{Body, Context, Engine, Explanation, Inputs, Model, Reason, Scorecard, Scorer, Section};
 
 const NOT_FITTED: &str = "the model has too few labels to learn from";
 
@@ -27,7 +28,6 @@ struct LearnedScorer {
     /// A column for each message signal, or nothing when the model reads none.
     signals: Vec<Vec<f64>>,
     /// The message model that gave the signals, which can quote the words behind them.
-    #[allow(dead_code)]
     messages: Option<Model>,
 }
 
@@ -72,11 +72,15 @@ impl LearnedScorer {
         Some(self.signals[signal][row]).filter(|value| !value.is_nan()).map_or(Cell::MISSING, Cell::Number)
     }
 
-    fn account(&self, learned: &Learned, row: usize, record: &Record) -> Account {
+    /// The item's text for each of `names`.
+    fn texts<'a>(&self, row: usize, record: &'a Record) -> Vec<Cow<'a, str>> {
         let texts = self.fields().iter().map(|field| record.borrowed_text(field).unwrap_or_default());
         let signals = (0..self.signals.len()).map(|signal| self.signal(signal, row).text());
-        let texts: Vec<Cow<str>> = texts.chain(signals).collect();
-        let mut account = Account::of(learned, &self.names, &texts, self.decimal);
+        texts.chain(signals).collect()
+    }
+
+    fn account(&self, learned: &Learned, row: usize, record: &Record) -> Account {
+        let mut account = Account::of(learned, &self.names, &self.texts(row, record), self.decimal);
         if let Some(why) = self.general_doubt(learned) {
             account.doubt = Some(("missing_value", why));
         }
@@ -140,14 +144,21 @@ impl Scorer for LearnedScorer {
             ..99.0 => format!("{percent:.0}%"),
             _ => "over 99%".to_owned(),
         };
-        explanation.notes.push(format!("Estimated chance that it is real: {in_words}."));
         explanation.columns.push(("chance", in_words.replace("under ", "<").replace("over ", ">")));
         explanation.extra.insert("chance".to_owned(), ((percent * 1e4).round() / 1e6).into());
+        explanation.chance = Some(in_words);
         if let Some((flag, why)) = doubt {
             explanation.flags.push(flag.to_owned());
             explanation.unscored = Some(why);
         }
         explanation
+    }
+
+    fn reasons(&self, card: &Scorecard, row: usize, record: &Record) -> Vec<Reason> {
+        let Some(learned) = &card.learned else { return Vec::new() };
+        let as_message = self.messages.as_ref().map(|messages| messages.explain(row, record));
+        Reading { inputs: &self.names, texts: &self.texts(row, record), decimal: self.decimal, as_message }
+            .reasons(learned)
     }
 
     fn sections(&self, card: &Scorecard, _: &Queue, _: usize, record: &Record) -> Vec<Section> {

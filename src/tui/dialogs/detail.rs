@@ -3,6 +3,7 @@
 use cutline_core::queue::{Place, Record};
 use cutline_engine::dataset::plain_text::plain_fields;
 use cutline_engine::explain::format::value;
+use cutline_engine::explain::reasons::Extent;
 use cutline_engine::store::Closure;
 use cutline_score::{Explanation, Step};
 use ratatui::text::Line;
@@ -25,7 +26,7 @@ pub(crate) fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> P
         lines.extend([Line::default(), heading("Score at the time", width, theme)]);
         let mut explanation = Explanation { score: entry.score, steps, ..Explanation::default() };
         explanation.reasons = cutline_score::reasons::of_steps(None, &explanation);
-        lines.extend(breakdown(cx, &explanation, width));
+        lines.extend(breakdown(cx, &explanation, width, Extent::Whole));
     }
     let item = Record {
         place: Place::Record("".into(), 0),

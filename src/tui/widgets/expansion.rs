@@ -44,11 +44,13 @@ pub(crate) fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Ve
 pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
-    let mut reasons = drawn(cx, &item.explanation, width, Extent::Folded);
+    let mut reasons = breakdown(cx, &item.explanation, width, Extent::Folded);
     if reasons.len() > most_lines {
         let rows = reasons::rows(&item.explanation, &evaluation.words.score, Extent::Folded);
         let columns = Columns::of(&rows, width);
-        let parts = rows.iter().filter(|row| row.kind != Kind::Total);
+        // The pane's heading gives the total, and a flag is worth more than the small change.
+        let has_flag = rows.iter().any(|row| row.kind == Kind::Flag);
+        let parts = rows.iter().filter(|row| row.kind != Kind::Total && !(has_flag && row.kind == Kind::Folded));
         reasons = parts.map(|row| columns.on_one_line(row, theme)).collect();
     }
     let why = decision::why(evaluation, cx.setting(), row as usize, &item.explanation);
@@ -65,9 +67,9 @@ pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, mos
 /// The top reasons with the reasoning beside them, or under them when the screen is narrow.
 fn reasons_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     if item.explanation.reasons.is_empty() || width < REASONS_BESIDE + REASONING_BESIDE {
-        return [drawn(cx, &item.explanation, width, Extent::Folded), reasoning(cx, row, item, width)].concat();
+        return [with_offer(cx, &item.explanation, width), reasoning(cx, row, item, width)].concat();
     }
-    let mut left = drawn(cx, &item.explanation, REASONS_BESIDE - 3, Extent::Folded);
+    let mut left = with_offer(cx, &item.explanation, REASONS_BESIDE - 3);
     let right = reasoning(cx, row, item, width - REASONS_BESIDE);
     left.resize(left.len().max(right.len()), Line::default());
     for (line, beside) in left.iter_mut().zip(right) {
@@ -77,12 +79,13 @@ fn reasons_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) 
     left
 }
 
-/// Every part of a score, adding up to it.
-pub(crate) fn breakdown(cx: &DrawContext, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
-    drawn(cx, explanation, width, Extent::Whole)
-}
-
-fn drawn(cx: &DrawContext, explanation: &Explanation, width: usize, extent: Extent) -> Vec<Line<'static>> {
+/// The parts of a score, adding up to it.
+pub(crate) fn breakdown(
+    cx: &DrawContext,
+    explanation: &Explanation,
+    width: usize,
+    extent: Extent,
+) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let rows = reasons::rows(explanation, &cx.evaluation.words.score, extent);
     let columns = Columns::of(&rows, width);
@@ -96,23 +99,19 @@ fn drawn(cx: &DrawContext, explanation: &Explanation, width: usize, extent: Exte
             lines.extend(columns.wrapping(row, &text, theme));
         }
     }
-    if extent == Extent::Folded
-        && reasons::folds_any(explanation)
-        && let Some(last) = lines.last_mut()
-    {
-        offer_the_rest(last, &cx.key(Action::Detail), width, theme);
-    }
     lines
 }
 
-/// Ends a line with the key that shows every part, if there is room for it.
-fn offer_the_rest(line: &mut Line<'static>, key: &str, width: usize, theme: Theme) {
-    const OFFER: &str = " shows every part";
-    if line.width() + key.width() + OFFER.len() + 3 <= width {
-        line.push_span("   ");
-        line.push_span(Span::styled(key.to_owned(), theme.accent()));
-        line.push_span(Span::styled(OFFER, theme.quiet()));
+/// The top reasons. Their last line ends with the key that shows every part, if there is room for it.
+fn with_offer(cx: &DrawContext, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
+    let mut lines = breakdown(cx, explanation, width, Extent::Folded);
+    let offer = format!("   {} shows every part", cx.key(Action::ScrollText(1)));
+    if reasons::folds_any(explanation)
+        && let Some(line) = lines.iter_mut().rev().take(2).find(|line| line.width() + offer.width() <= width)
+    {
+        line.push_span(Span::styled(offer, cx.theme.quiet()));
     }
+    lines
 }
 
 /// The widths of a breakdown's columns, each with the space after it.

@@ -3,6 +3,7 @@
 use cutline_app::state::{Content, Derived, Lane, Topic};
 use cutline_core::queue::Marks;
 use cutline_engine::explain::format::{count, counted, value};
+use cutline_engine::explain::reasons::Extent;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
@@ -11,7 +12,6 @@ use super::reading::{Background, Reader};
 use super::{expansion, progress};
 use crate::action::Action;
 use crate::component::{Context, DrawContext};
-use crate::list::Item;
 use crate::screen::{Screen, Target};
 use crate::sheet::{Sheet, Stop};
 use crate::text::{fit, heading};
@@ -168,10 +168,10 @@ impl ReadingPane {
 /// Adds the reasons and the fields to the lines so far. When they must scroll, a short form of the reasons is returned
 /// apart, to stay in view under them.
 fn with_reasons(mut sheet: Sheet, fields: Sheet, reader: &Reader, inner: Rect) -> (Sheet, Vec<Line<'static>>) {
-    let Reader { cx, row, item, width, is_whole, .. } = *reader;
+    let Reader { cx, item, width, is_whole, .. } = *reader;
     let height = usize::from(inner.height);
     let mut in_full = sheet.clone();
-    in_full.paragraph(why(cx, row, item, width, None));
+    in_full.paragraph(why(reader, width, None));
     in_full.paragraph(fields.clone());
     // Where nothing was scored and nothing can close, the reason is the same for every item.
     let is_telling = item.explanation.score.is_some() || cx.evaluation.can_close() || cx.state.serving().is_likeliest();
@@ -180,7 +180,7 @@ fn with_reasons(mut sheet: Sheet, fields: Sheet, reader: &Reader, inner: Rect) -
     }
     sheet.paragraph(fields);
     let spare = height.saturating_sub(sheet.lines.len() + 4);
-    let mut why = if is_telling { why(cx, row, item, inner.width.into(), Some(spare.max(2))) } else { Vec::new() };
+    let mut why = if is_telling { why(reader, inner.width.into(), Some(spare.max(2))) } else { Vec::new() };
     why.truncate(height.saturating_sub(sheet.lines.len()).max(height / 3));
     (sheet, why)
 }
@@ -199,16 +199,19 @@ fn subtitle(cx: &DrawContext, row: u32) -> String {
 
 /// The reasons for an item's score and outcome, under a heading. With `most_lines`, the sum is shortened to that many
 /// lines.
-fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: Option<usize>) -> Vec<Line<'static>> {
+fn why(reader: &Reader, width: usize, most_lines: Option<usize>) -> Vec<Line<'static>> {
+    let Reader { cx, row, item, is_whole, .. } = *reader;
+    let extent = if is_whole { Extent::Whole } else { Extent::Folded };
     let lines = match most_lines {
         _ if !cx.state.may_show(Content::Item(row)) => Vec::new(),
         None => {
-            [expansion::breakdown(cx, &item.explanation, width), expansion::reasoning(cx, row, item, width)].concat()
+            [expansion::breakdown(cx, &item.explanation, width, extent), expansion::reasoning(cx, row, item, width)]
+                .concat()
         }
         Some(most) => expansion::summary(cx, row, item, width, most),
     };
     let lines = [progress::why(cx, row, item), lines].concat();
-    let title = item.explanation.score.map_or("why".to_owned(), |score| format!("why {}", value(score)));
+    let title = item.explanation.score.map_or("why".to_owned(), |score| format!("why it scored {}", value(score)));
     if lines.is_empty() {
         return lines;
     }
