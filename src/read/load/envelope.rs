@@ -43,7 +43,7 @@ impl Loader {
             collections.search(&record.fields);
         }
         let places = collections.likeliest();
-        if !self.are_envelopes(places.first()?, &roles) {
+        if places.is_empty() || !self.are_envelopes(&places, &roles) {
             return None;
         }
         let outer = self.source.path_of_records();
@@ -71,13 +71,14 @@ impl Loader {
         self.source.sample().len() == 1 && !self.source.is_open_ended() && !self.source.is_live()
     }
 
-    /// Whether the records are more likely envelopes around `inner` than items that list something.
-    fn are_envelopes(&self, inner: &Collection, roles: &Roles) -> bool {
+    /// Whether the records are more likely envelopes around one of `places` than items that list something.
+    fn are_envelopes(&self, places: &[Collection], roles: &Roles) -> bool {
+        let inner = &places[0];
         let is_named = roles.contains_key(&Role::Id) || roles.contains_key(&Role::Title);
         if let Some(severity) =
             roles.get(&Role::Severity).filter(|_| !self.mapping.fields.contains_key(&Role::Severity))
         {
-            let is_of_entries = severity.starts_with(&format!("{}.", inner.path));
+            let is_of_entries = places.iter().any(|place| severity.starts_with(&format!("{}.", place.path)));
             // A report's own settings may hold a level too, so one record with many findings is an envelope all the same.
             let lists_findings =
                 self.has_one_record() && inner.is_judged && inner.len > 1 && (inner.is_named || !is_named);

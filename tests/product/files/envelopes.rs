@@ -170,3 +170,10 @@ fn a_table_may_hold_such_text_and_need_name_no_role() {
         assert_eq!(inspect(&Folder::with("q", text), "q")["items"], 2, "{text}");
     }
 }
+
+#[test]
+fn a_comma_that_was_left_in_a_report_costs_only_its_own_finding() {
+    let text = report("trivy").to_string().replace("=*****\"", "=*****\",");
+    let found = inspect(&Folder::with("q", text), "q");
+    assert_eq!([&found["preset"], &found["items"], &found["unreadable"]], [&json!("trivy"), &json!(3), &json!(1)]);
+}

@@ -136,3 +136,11 @@ fn rows_that_are_wider_than_their_header_are_not_the_header() {
     let report = inspect(&folder, "q");
     assert_eq!([&report["items"], &report["unreadable"]], [2, 2]);
 }
+
+#[test]
+fn a_tag_is_found_after_a_word_processor_or_a_web_page_has_had_its_line() {
+    for start in ["AB\u{A0}\u{A0}-\u{A0}", "AB  – ", "\x1B[32mAB  - "] {
+        let folder = Folder::with("q", format!("TY  - JOUR\nTI  - Hedges\n{start}We counted.\nER  - \n"));
+        assert_eq!(exported(&folder, "AB"), ["We counted."], "{start}");
+    }
+}

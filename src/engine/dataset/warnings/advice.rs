@@ -198,14 +198,19 @@ fn stray_dates(evaluation: &Evaluation) -> Option<String> {
 }
 
 fn nothing_to_cut(evaluation: &Evaluation, labelled: bool) -> Result<String> {
-    let remedy = if let Some((field, flags)) = flags_for_answers(&evaluation.queue, &evaluation.mapping)? {
-        &format!("'{field}' looks like a triager's answer: use it with {flags}.")
-    } else if evaluation.queue.confidence.is_some() {
+    let answers = flags_for_answers(&evaluation.queue, &evaluation.mapping)?;
+    let offer = answers.map(|(field, flags)| format!("'{field}' looks like a triager's answer: use it with {flags}."));
+    let remedy = if evaluation.queue.confidence.is_some() {
         "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
     } else if labelled {
         "Its labels can supply one: --model learned fits a score to them, and --model history goes by how often like items were real."
     } else {
         "Name one with --map score=FIELD or --map verdict=FIELD, or choose a --model."
+    };
+    let remedy = match offer {
+        Some(offer) if labelled && evaluation.queue.confidence.is_none() => format!("{offer} {remedy}"),
+        Some(offer) => offer,
+        None => remedy.to_owned(),
     };
     Ok(format!("The queue has no verdict and no score, so nothing closes. {remedy}"))
 }

@@ -1,6 +1,6 @@
 //! Parses one JSON record whole, within the limits.
 
-use cutline_core::queue::json::parse_object;
+use cutline_core::queue::json::{self, parse_object};
 use serde_json::{Map, Value};
 
 use crate::limits;
@@ -70,7 +70,21 @@ pub(super) fn parse_start(head: &str) -> Option<Value> {
         }
     }
     let closing: String = closers_at_cut.into_iter().rev().map(char::from).collect();
-    cutline_core::queue::json::parse(&with_odd_numbers_quoted(&format!("{}{closing}", &head[..cut]))).ok()
+    let json = format!("{}{closing}", &head[..cut]);
+    json::parse(&json).or_else(|_| json::parse(&without_last_commas(&with_odd_numbers_quoted(&json)))).ok()
+}
+
+/// Takes out each comma that ends an object or a list, as a hand that deletes an entry leaves it.
+fn without_last_commas(json: &str) -> String {
+    let mut kept = String::new();
+    let mut copied = 0;
+    for (at, _) in outside_strings(json).filter(|&(_, byte)| byte == b',') {
+        if json[at + 1..].trim_start().starts_with(['}', ']']) {
+            kept += &json[copied..at];
+            copied = at + 1;
+        }
+    }
+    kept + &json[copied..]
 }
 
 fn check_limits(json: &str) -> Result<(), String> {

@@ -83,7 +83,7 @@ pub(super) fn of_grype(Finding { own, around, .. }: &Finding) -> Value {
     let mut described = facts.into_value();
     // Grype gives a risk of 0 when it knows of no chance of an exploit, which is no evidence that there is none.
     let has_threat = vulnerability["epss"][0].is_object() || vulnerability["knownExploited"][0].is_object();
-    if has_threat && vulnerability["risk"].is_number() {
+    if has_threat && !vulnerability["risk"].is_null() {
         described["risk"] = vulnerability["risk"].clone();
     }
     described

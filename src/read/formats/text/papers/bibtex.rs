@@ -3,6 +3,7 @@
 //! Databases write what BibTeX itself would refuse: keys with spaces, no key at all, and names of fields with spaces.
 //! Those are put right before an entry is parsed.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use eyre::Result;
@@ -12,7 +13,7 @@ use serde::Deserialize;
 use serde_bibtex::de::Deserializer;
 
 use super::latex::plain_text;
-use super::lines::{each_line, first_lines};
+use super::lines::each_line;
 use super::paper::{Paper, translate};
 use crate::formats::text::transcode::Emitter;
 use crate::formats::unpack::Bytes;
@@ -59,9 +60,9 @@ enum Token {
     Text(String),
 }
 
-/// Whether a text starts as BibTeX.
-pub(super) fn recognise(head: &str) -> bool {
-    first_lines(head).filter(|line| !line.starts_with('%')).take(LINES_ABOVE).any(opens_entry)
+/// Whether a text's first `lines` are BibTeX.
+pub(super) fn recognise(lines: &[Cow<str>]) -> bool {
+    lines.iter().filter(|line| !line.starts_with('%')).take(LINES_ABOVE).any(|line| opens_entry(line))
 }
 
 /// Whether a line starts as `@article{` does.

@@ -40,11 +40,12 @@ impl Format {
         if head.starts_with(['{', '[']) {
             return None;
         }
-        if ris::recognise(head) {
+        let lines = lines::first_lines(head);
+        if ris::recognise(&lines) {
             return Some(Format::Ris);
         }
-        let tagged = tagged::recognise(head).map(Format::Tagged);
-        tagged.or_else(|| bibtex::recognise(head).then_some(Format::Bibtex))
+        let tagged = tagged::recognise(&lines).map(Format::Tagged);
+        tagged.or_else(|| bibtex::recognise(&lines).then_some(Format::Bibtex))
     }
 
     fn name(self) -> &'static str {

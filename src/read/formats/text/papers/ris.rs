@@ -4,9 +4,11 @@
 //! writes a tag, a link and a number after `ER`. So a paper is emitted only once the lines after its `ER` have shown
 //! whose they are.
 
+use std::borrow::Cow;
+
 use eyre::Result;
 
-use super::lines::{each_line, first_lines};
+use super::lines::each_line;
 use super::paper::Paper;
 use crate::formats::text::transcode::Emitter;
 use crate::formats::unpack::Bytes;
@@ -16,9 +18,9 @@ const CONTENT: [&str; 7] = ["TY", "TI", "T1", "AU", "A1", "AB", "N2"];
 /// How many lines a provider may put above `TY` in a text that is too short to show an `ER`.
 const LINES_ABOVE_TYPE: usize = 10;
 
-/// Whether a text starts as RIS.
-pub(super) fn recognise(head: &str) -> bool {
-    let tags = first_lines(head).map(|line| tagged(line, false).map(|(tag, _)| tag));
+/// Whether a text's first `lines` are RIS.
+pub(super) fn recognise(lines: &[Cow<str>]) -> bool {
+    let tags = lines.iter().map(|line| tagged(line, false).map(|(tag, _)| tag));
     let mut has_content = false;
     for (index, tag) in tags.enumerate() {
         match tag {

@@ -3,9 +3,11 @@
 //!
 //! A [`Dialect`] says how a line is split, where a paper ends, and which tag of RIS each of its own tags stands for.
 
+use std::borrow::Cow;
+
 use eyre::Result;
 
-use super::lines::{each_line, first_lines};
+use super::lines::each_line;
 use super::paper::{Paper, translate};
 use crate::formats::text::transcode::Emitter;
 use crate::formats::unpack::Bytes;
@@ -87,9 +89,9 @@ static DIALECTS: [Dialect; 4] = [
     },
 ];
 
-/// The dialect in which a text starts.
-pub(super) fn recognise(head: &str) -> Option<&'static Dialect> {
-    DIALECTS.iter().find(|dialect| dialect.starts(head))
+/// The dialect of a text's first `lines`.
+pub(super) fn recognise(lines: &[Cow<str>]) -> Option<&'static Dialect> {
+    DIALECTS.iter().find(|dialect| dialect.starts(lines))
 }
 
 /// `TI A title`.
@@ -118,8 +120,8 @@ fn split_after_percent(line: &str) -> Option<(&str, &str)> {
 
 impl Dialect {
     /// Whether one of a text's first lines opens a paper, and a later line gives a title or an author.
-    fn starts(&self, head: &str) -> bool {
-        let mut tags = first_lines(head).map(|line| (self.split)(line).map_or("", |(tag, _)| tag));
+    fn starts(&self, lines: &[Cow<str>]) -> bool {
+        let mut tags = lines.iter().map(|line| (self.split)(line).map_or("", |(tag, _)| tag));
         if !tags.by_ref().take(LINES_ABOVE).any(|tag| self.openers.contains(&tag)) {
             return false;
         }
