@@ -110,7 +110,10 @@ fn needs_mapping(state: &TriageState) -> bool {
     let has_offer = !evaluation.likely_truths.is_empty();
     let is_backlog = state.serving().served().is_some() || is_only_text(evaluation);
     let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
-    let is_usable = has_cut_or_truth(evaluation) || has_offer || is_backlog || was_mapped;
+    let queue = &evaluation.queue;
+    let are_alerts = queue.roles.contains_key(&Role::Rule) || queue.severity.is_some();
+    let is_inbox = are_alerts && queue.time.is_some() && !queue.outline.entities.is_empty();
+    let is_usable = has_cut_or_truth(evaluation) || has_offer || is_backlog || was_mapped || is_inbox;
     !is_usable && !evaluation.queue.is_empty() && !state.is_blind()
 }
 

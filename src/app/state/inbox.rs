@@ -61,8 +61,8 @@ pub struct Piles {
 }
 
 impl Piles {
-    /// `settled` is [`settled_in_file`], and `viewer` says who is looking and when. In a blind review, no item is set
-    /// apart as closing, since that would give its outcome away.
+    /// `settled` is [`settled_in_file`], and `viewer` says who is looking and when. A blind review sets no item apart
+    /// by its outcome or by the file's label, since it is there to judge without them.
     pub fn sort(
         evaluation: &Evaluation,
         reviews: &HashMap<u32, Review>,
@@ -76,7 +76,7 @@ impl Piles {
         let may_close = evaluation.doubts().is_empty() && !is_blind;
         let mut by_row = parallel::map_rows(queue.len(), |row| match decider.rule(row, evaluation.setting) {
             Rule::Check => Pile::Excluded,
-            _ if settled[row] => Pile::Decided,
+            _ if settled[row] && !is_blind => Pile::Decided,
             rule if may_close && rule.closes() => Pile::Closing,
             _ => Pile::Unclaimed,
         });

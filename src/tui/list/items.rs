@@ -56,6 +56,11 @@ impl Sizes {
         self.score.0 + self.score.1
     }
 
+    /// Whether every item so far has nothing but its id to go by.
+    pub(crate) fn is_untitled(&self) -> bool {
+        self.title > 0 && self.id == 0
+    }
+
     /// A score, padded so that a column of scores lines up on the decimal point.
     pub(crate) fn aligned(&self, score: f64) -> String {
         let text = value(score);

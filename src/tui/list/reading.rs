@@ -42,7 +42,7 @@ impl ItemText {
             Some(title) => one_line(title),
             None => queue.id_of(record),
         };
-        let has_title = own.is_some_and(|own| texts.iter().all(|(_, text)| *text != own));
+        let has_title = own.is_some() && texts.iter().all(|(name, _)| !has_role(queue, name, Role::Title));
         ItemText { title, has_title, texts, facts }
     }
 
@@ -83,7 +83,9 @@ pub(crate) fn one_line(text: &str) -> String {
 fn is_running_text(queue: &Queue, name: &str, text: &str) -> bool {
     let is_prose = text.len() > LONGEST_FACT && text.contains(' ') || text.contains('\n');
     let is_body = BODY_NAMES.contains(&name.rsplit('.').next().unwrap_or(name).to_lowercase().as_str());
-    let is_heading = has_role(queue, name, Role::Title) && text.len() <= LONGEST_TITLE && !is_body;
+    // What a rule calls its description or message is the title of its alerts.
+    let may_head = !is_body || queue.roles.contains_key(&Role::Rule);
+    let is_heading = has_role(queue, name, Role::Title) && text.len() <= LONGEST_TITLE && may_head;
     !has_role(queue, name, Role::Reason) && !is_heading && (is_prose || is_body)
 }
 

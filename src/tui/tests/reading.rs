@@ -22,8 +22,9 @@ fn the_pane_follows_the_cursor_through_reviews_and_notes() {
     let mut driver = Driver::csv(TICKETS);
     driver.keys("B50\n").shows("No upload over 2 GB finishes.").shows("why 84").lacks("<p>").lacks("photo");
     assert!(driver.find("Uploads time out after the storage upgrade on Tuesday").1 < 6, "{}", driver.text());
-    driver.keys("r").shows("photo").keys("nask Kim\n").shows("✎ ask Kim").keys("nKim says no\n").shows("ask Kim");
-    driver.keys("\nb").shows("Takes a minute.").lacks("Typo").keys("nin full\n").shows("in full").lacks("Typo");
+    driver.keys("vevery\nr").shows("photo").keys("n\x1Bnask Kim\n").shows("✎ ask Kim");
+    driver.keys("nKim says no\n").shows("ask Kim").keys("\nb").shows("Takes a minute.").lacks("Typo");
+    driver.keys("n\x1Bnin full\n").shows("in full").lacks("Typo");
 }
 
 #[test]
@@ -37,13 +38,13 @@ fn long_text_scrolls_and_why_stays_in_view() {
 #[test]
 fn any_field_is_a_column_and_an_order() {
     let mut driver = Driver::csv(TICKETS);
-    assert_eq!(driver.keys("ssize\n").listed(), [1, 0, 3, 2]);
+    assert_eq!(driver.keys("1ssize\n").listed(), [1, 0, 3, 2]);
     assert_eq!(driver.keys("<").listed(), [3, 0, 1, 2]);
     assert_eq!(driver.keys("steam\n").listed(), [0, 2, 1, 3]);
     let has =
         |driver: &Driver, heading| driver.lines.iter().find(|line| line.contains("outcome")).unwrap().contains(heading);
     assert!(has(&driver, "score") && !has(&driver, "link") && !has(&driver, "flags"), "{}", driver.text());
-    driver.keys("Clink\nCscore\n").reopen(false);
+    driver.keys("Clink\nCscore\n").reopen(false).keys("1");
     assert!(has(&driver, "link") && !has(&driver, "score"), "{}", driver.text());
 }
 
@@ -77,7 +78,7 @@ fn a_blind_review_completes_nothing_that_it_hides() {
 #[test]
 fn filters_know_reviews_notes_reviewers_and_tags() {
     let mut driver = Driver::csv(TICKETS);
-    driver.keys("#VIP, retest\nr#vip-2\nnask legal\nu#x\n#-x\n");
+    driver.keys("1#VIP, retest\nr#vip-2\nn\x1Bnask legal\nu#x\n#-x\n");
     let who = driver.app.state().reviews().of(0).unwrap().stamp.who.clone();
     for (filter, rows) in [
         ("review == real", &[0][..]),
@@ -125,7 +126,7 @@ fn flags_that_read_a_queue_in_another_way_win_over_what_is_remembered() {
 #[test]
 fn resuming_on_the_last_row_shows_the_rows_above_it() {
     let mut driver = Driver::csv(TICKETS);
-    driver.keys("rG").reopen(false).shows("It says anual").shows("Login loop").shows("Uploads");
+    driver.keys("vevery\nrG").reopen(false).shows("It says anual").shows("Login loop").shows("Uploads");
 }
 
 #[test]
@@ -135,7 +136,7 @@ fn a_review_made_elsewhere_counts_once_the_store_is_read_again() {
         .unwrap()
         .review_as(&[1], Judgement::Real, cutline_engine::store::ChosenBy::Person)
         .unwrap();
-    assert_eq!(driver.keys("nx\nfreview == real\n").listed(), [1]);
+    assert_eq!(driver.keys("nx\nvevery\nfreview == real\n").listed(), [1]);
 }
 
 #[test]
@@ -206,7 +207,7 @@ fn mail_reads_as_a_conversation_and_folds_as_one() {
         message(3, "ops", "In-Reply-To: <2@x>\n", "The second one.\n\n> Which host?"),
     ];
     let mut driver = Driver::with(Request::default(), |path| std::fs::write(path, mbox.concat()).unwrap());
-    driver.resize(80, 40).keys("sfile\nG").shows("│ Disk full").lacks("> Which");
+    driver.resize(80, 40).keys("vevery\nsfile\nG").shows("╭ Disk full").lacks("> Which");
     let lines = ["ops: The disk is at 99%.", "desk: Which host?", "The second one."].map(|text| driver.find(text).1);
     assert!(lines.is_sorted(), "{}", driver.text());
     driver.keys("Zthread\n").shows("×3");
@@ -224,9 +225,10 @@ fn codes_that_most_items_share_give_way_to_the_fields_that_tell() {
 fn a_reviewer_sees_the_items_that_come_next() {
     let rows: String = (0..30).map(|row| format!("i{row},Title {row}.,{}\n", 100 - row)).collect();
     Driver::csv(&format!("id,title,score\n{rows}"))
-        .keys("B85\n")
+        .keys("B50\n")
         .keys(&"b".repeat(10))
-        .shows("Title 9.")
+        .lacks("Title 9.")
+        .shows("Title 10.")
         .shows("Title 12.");
 }
 

@@ -130,7 +130,7 @@ fn a_whole_fold_is_reviewed_after_a_confirmation_with_its_count() {
     let mut driver = Driver::csv(QUEUE);
     driver.keys(">Zhost\n").shows("×3");
     assert_eq!(driver.find("Odd login").0, driver.find("title").0);
-    driver.keys("jr").shows("Review 3 items as real?");
+    driver.keys("jr").shows("Review 3 items (1 medium, 2 low) as real?");
     assert_eq!(driver.keys("\n").cells(), [3, 1, 1, 0]);
     assert_eq!(driver.keys("y").shows("3/3").shows("1 MISSED ").cells(), [4, 0, 0, 1]);
     assert_eq!(driver.keys("U").cells(), [3, 1, 1, 0]);

@@ -3,6 +3,7 @@
 use cutline_app::state::{Content, TriageState};
 use cutline_core::policy::Cut;
 use cutline_core::queue::{Outline, Queue, Role, Truth, is_hidden, shown_name};
+use cutline_engine::explain::format::value;
 use cutline_engine::store::Review;
 use unicode_width::UnicodeWidthStr;
 
@@ -191,7 +192,7 @@ impl Column {
             Column::Score => sizes.score().max(2) + if evaluation.model.is_some() { SCORE_METER + 1 } else { 0 },
             Column::Severity => queue.scale.names().iter().map(|name| name.width()).max().unwrap_or(0).min(12),
             Column::Verdict => 8,
-            Column::Confidence => 6,
+            Column::Confidence => confidence_width(cx),
             Column::Outcome if cx.list.listing().is_folded() => 10,
             Column::Outcome if !evaluation.can_close() => {
                 let is_labelled = queue.roles.contains_key(&Role::Truth);
@@ -202,7 +203,11 @@ impl Column {
             Column::Time => 12,
             Column::Id => sizes.id.min(20),
             Column::Extra(heading) => {
-                sizes.extras.iter().find(|(own, _)| own == heading).map_or(0, |(_, width)| *width).min(room / 6)
+                let most = if *heading == SENDER && cx.list.is_work() { room / 4 } else { room / 6 };
+                sizes.extras.iter().find(|(own, _)| own == heading).map_or(0, |(_, width)| *width).min(most)
+            }
+            Column::Field(name) if queue.outline.entities.iter().any(|entity| entity.field == *name) => {
+                entity_width(cx, name).min(WIDEST_FIELD).min(room / 4 + 1)
             }
             Column::Field(name) => typical_width(cx, Some(name)).min(WIDEST_FIELD).min(room / 4 + 1),
             Column::Title => typical_width(cx, queue.roles.get(&Role::Title)).max(sizes.title),
@@ -238,7 +243,7 @@ fn suiting(queue: &Queue, list: &ItemList) -> Vec<Column> {
     suiting
 }
 
-/// An entity is headed by its label, unless another has the same. A long path is headed by its last steps.
+/// An entity is headed by its label, unless another has the same.
 fn field_heading(queue: &Queue, field: &str) -> String {
     let entities = &queue.outline.entities;
     if let Some(own) = entities.iter().find(|entity| entity.field == field)
@@ -246,6 +251,11 @@ fn field_heading(queue: &Queue, field: &str) -> String {
     {
         return own.label.clone();
     }
+    short_name(field)
+}
+
+/// A field's name on screen. A long path keeps its last two steps.
+pub(crate) fn short_name(field: &str) -> String {
     let name = shown_name(field);
     let second_last_dot = name.rmatch_indices('.').nth(1).filter(|_| name.len() > WIDEST_FIELD);
     second_last_dot.map_or(name.clone(), |(dot, _)| name[dot + 1..].to_owned())
@@ -263,6 +273,20 @@ fn sort_by_role(state: &TriageState, role: Role) -> Option<Sort> {
 /// The width that the profile has found for a field's values. Zero for no field.
 fn typical_width(cx: &DrawContext, field: Option<&String>) -> usize {
     field.and_then(|name| cx.list.profile().field(name)).map_or(0, |field| field.width)
+}
+
+/// Hosts and addresses often differ only in their last letters, so the column holds the longest where it can.
+fn entity_width(cx: &DrawContext, name: &str) -> usize {
+    let Some(field) = cx.list.profile().field(name) else { return 0 };
+    let widest = field.values.iter().map(|(value, _)| value.width()).max().unwrap_or(0);
+    widest.clamp(field.width, field.width + 4)
+}
+
+/// Confidences with two decimals, as most triagers give them, need no room for four.
+fn confidence_width(cx: &DrawContext) -> usize {
+    let queue = &cx.evaluation.queue;
+    let sample = (0..queue.len().min(200)).filter_map(|row| queue.confidence_of(row));
+    sample.map(|confidence| value(confidence).len()).max().unwrap_or(0).clamp(4, 6)
 }
 
 /// A column that has been given room.
@@ -292,7 +316,9 @@ fn rounds(cx: &DrawContext, all: &[Column], width: usize) -> [Round; 4] {
     // A blind review shows only dots in most deciding columns, so those columns wait for a later round.
     let is_blind = !cx.state.may_show(Content::Conclusions);
     let cut = if cx.evaluation.cut == Cut::Confidence { Column::Confidence } else { Column::Score };
-    let deciding = [cut, Column::Outcome, Column::Severity, Column::Verdict, Column::Weight, Column::Flags];
+    let mut deciding = vec![cut];
+    deciding.extend(cx.evaluation.model.is_some().then_some(Column::Score));
+    deciding.extend([Column::Outcome, Column::Severity, Column::Weight, Column::Flags, Column::Verdict]);
     let (deciding, deferred): (Vec<Column>, Vec<Column>) = deciding.into_iter().partition(|column| match column {
         Column::Severity => !is_mail(cx.evaluation),
         _ => !is_blind,
@@ -349,9 +375,10 @@ fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
     first.extend((query.tray == Some(Tray::WithOthers)).then_some(Column::Owner));
     first.push(if queue.severity.is_some() { Column::Severity } else { Column::Score });
     first.extend(suiting.next());
-    first.extend(
-        queue.roles.get(&Role::Rule).filter(|_| !queue.roles.contains_key(&Role::Title)).cloned().map(Column::Field),
-    );
+    if !queue.roles.contains_key(&Role::Title) {
+        first.extend(categories(cx).0.into_iter().take(usize::from(cx.list.sizes().is_untitled())));
+        first.extend(queue.roles.get(&Role::Rule).cloned().map(Column::Field));
+    }
 
     // Outside a tray, decided items stand among the others.
     let mut second = Vec::from_iter(query.tray.is_none().then_some(Column::Outcome));
@@ -366,7 +393,7 @@ fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
     [
         Round { kept_for_title: 12, columns: asked_for },
         Round { kept_for_title: 18, columns: first },
-        Round { kept_for_title: 30, columns: second },
+        Round { kept_for_title: 28, columns: second },
         Round { kept_for_title: 44, columns: third },
     ]
 }
@@ -376,7 +403,9 @@ fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
 pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
     let all = Column::all(cx.state, cx.list);
     let layout = &cx.ui.layout;
-    let title = Column::Title.width(cx, width).max(8);
+    // In Work, what an item is about says more than an id that stands in for its title.
+    let is_title_needed = !(cx.list.is_work() && cx.list.sizes().is_untitled());
+    let title = if is_title_needed { Column::Title.width(cx, width).max(8) } else { 0 };
     let mut room = width.saturating_sub(MARGIN);
     let mut granted: Vec<Fitted> = Vec::new();
     for Round { kept_for_title, columns } in rounds(cx, &all, width) {
@@ -398,7 +427,8 @@ pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
             }
         }
     }
-    if let Some(place) = all.iter().position(|column| *column == Column::Title) {
+    let has_title = is_title_needed || granted.is_empty() || room > cx.list.sizes().title;
+    if let Some(place) = all.iter().position(|column| *column == Column::Title).filter(|_| has_title) {
         granted.push(Fitted { place, column: Column::Title, width: room.saturating_sub(1) });
     }
     granted.sort_by_key(|fitted| fitted.place);

@@ -95,12 +95,13 @@ impl ReadingPane {
         let id = cx.evaluation.queue.id_of(&item.record);
         let title = reader.title().unwrap_or(&id);
         let subtitle = subtitle(cx, row);
-        let shown_title = fit(title, usize::from(area.width).saturating_sub(subtitle.width() + 9).max(12));
-        let inner = screen.panel(area, &shown_title, &subtitle);
+        // A title that the border has no room for is the first line of the text.
+        let is_in_border = title.width() + subtitle.width() + 9 <= usize::from(area.width);
+        let inner = screen.panel(area, if is_in_border { title } else { "" }, &subtitle);
         screen.target(area, Target::Text);
 
         let Additions { above, below, shown_fields, has_stops, field } = additions;
-        let mut sheet = Sheet::from(reader.head(shown_title == *title));
+        let mut sheet = Sheet::from(reader.head(is_in_border));
         sheet.append(above);
         sheet.paragraph(reader.text());
         sheet.paragraph(below);
@@ -125,7 +126,7 @@ impl ReadingPane {
         };
         let corner_at = usize::from(area.width).saturating_sub(corner.width() + 2);
         let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
-        if *title != id {
+        if *title != id || !is_in_border {
             border.at(1).put(&format!(" {} ", fit(&id, corner_at.saturating_sub(6).min(40))), cx.theme.quiet());
         }
         border.at(corner_at).button(&corner, cx.theme.quiet(), action);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cutline_app::state::Content;
-use cutline_core::queue::{Role, is_hidden, same_name, shown_name};
+use cutline_core::queue::{Role, is_hidden, pulled, same_name, shown_name};
 use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::context::Link;
 use cutline_engine::dataset::plain_text::plain_text;
@@ -16,6 +16,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::columns::short_name;
 use super::rewrap::rewrapped;
 use crate::action::Action;
 use crate::component::DrawContext;
@@ -42,6 +43,19 @@ const MAIL_PLUMBING: [&str; 11] = [
     "discussion",
     "date",
 ];
+
+/// How much a field is likely to say about one item, the most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Interest {
+    /// The preset has a column for it.
+    Chosen,
+    Words,
+    Number,
+    /// It describes the rule, or most items have the same value.
+    Common,
+    /// The pane only counts such fields.
+    None,
+}
 
 /// What takes a model, or other records, to work out. A job makes it for the item under the cursor.
 #[derive(Default)]
@@ -93,14 +107,19 @@ impl Reader<'_> {
         }
         let theme = self.cx.theme;
         let hidden = self.hidden();
-        let texts: Vec<_> = self.item.reading.texts.iter().filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+        let reading = &self.item.reading;
+        let mut texts: Vec<_> = reading.texts.iter().filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+        if !self.is_whole {
+            texts.retain(|(_, text)| !reading.has_title || one_line(text) != reading.title);
+            texts.order_by_key(|(name, _)| !self.has_column(name));
+        }
         if texts.is_empty() && self.cx.terms.kind == ItemKind::Papers {
             return wrapped("It has no abstract.", self.width, theme.quiet());
         }
         let mut parts = Vec::new();
         for (name, text) in &texts {
-            let mut lines =
-                Vec::from_iter((texts.len() > 1).then(|| Span::styled(shown_name(name), theme.quiet()).into()));
+            let label = if self.is_whole { shown_name(name) } else { short_name(name) };
+            let mut lines = Vec::from_iter((texts.len() > 1).then(|| Span::styled(label, theme.quiet()).into()));
             let is_body = same_name(name, "body");
             lines.extend(if is_body {
                 self.message(name, text, theme.text())
@@ -126,27 +145,55 @@ impl Reader<'_> {
 
         let own = self.item.reading.facts.iter().filter(|(name, _)| !is_hidden(name, &hidden));
         let own = own.filter(|(name, _)| self.is_whole || !self.is_shown_elsewhere(name) && !shown.contains(name));
-        // Codes that most items share, such as an export's stand-in for "none", would bury the rest.
-        let profile = cx.list.profile();
-
-        let (usual, mut own): (Vec<_>, Vec<_>) = own.partition(|(name, text)| {
-            !self.is_whole && profile.fields.len() > MANY_FIELDS && self.is_number(name) && profile.is_usual(name, text)
-        });
-        own.order_by_key(|(name, _)| !self.is_whole && self.is_number(name));
+        let (left_out, mut own): (Vec<_>, Vec<_>) = own.partition(|field| self.interest(field) == Interest::None);
+        own.order_by_key(|field| self.interest(field));
         let label = own.iter().map(|(name, _)| shown_name(name).width() + 2).max().unwrap_or(0);
         let mut sheet = Sheet::from(joined(sections.collect()));
         let mut grid = Sheet::default();
         if self.is_whole {
             grid.lines.push(heading(&format!("fields · {}", self.item.record.place.short()), self.width, cx.theme));
         }
-        grid.append(self.grid(&own, label.next_multiple_of(2).min(self.width * 2 / 5)));
-        if !usual.is_empty() {
-            let more = counted(usual.len() as u64, "more field");
-            let more = format!("{more} as on most items: {} shows all", cx.key(Action::Detail));
+        let label = label.next_multiple_of(2).min(self.width * 2 / 5);
+        let (telling, common) = own.split_at(own.partition_point(|field| self.interest(field) < Interest::Common));
+        grid.append(self.grid(telling, label));
+        grid.append(self.grid(common, label));
+        if !left_out.is_empty() {
+            let more = counted(left_out.len() as u64, "more field");
+            let more = format!("{more} of little interest: {} shows all", cx.key(Action::Detail));
             grid.lines.extend(wrapped(&more, self.width, cx.theme.quiet()));
         }
         sheet.paragraph(grid);
         sheet
+    }
+
+    /// In full, an item's fields keep the file's order.
+    fn interest(&self, (name, text): &(String, String)) -> Interest {
+        let profile = self.cx.list.profile();
+        let rule = self.cx.evaluation.queue.roles.get(&Role::Rule);
+        let is_usual = profile.fields.len() > MANY_FIELDS && profile.is_usual(name, text);
+        let is_of_rule = rule.is_some() && shown_name(name).starts_with("rule.");
+        if self.is_whole || self.has_column(name) {
+            Interest::Chosen
+        } else if self.is_wrapping(name) || is_usual && self.is_number(name) {
+            // Codes that most items share, such as an export's stand-in for "none", would bury the rest.
+            Interest::None
+        } else if is_usual || is_of_rule {
+            Interest::Common
+        } else if self.is_number(name) {
+            Interest::Number
+        } else {
+            Interest::Words
+        }
+    }
+
+    fn has_column(&self, name: &str) -> bool {
+        self.cx.evaluation.queue.outline.columns.iter().flatten().any(|field| field == name)
+    }
+
+    /// Whether a search engine or a pull has put a field around the item's own.
+    fn is_wrapping(&self, name: &str) -> bool {
+        let is_hit = self.item.record.fields.get("_source").is_some_and(|source| source.is_object());
+        pulled::STAMPS.contains(&name) || is_hit && !name.starts_with("_source.")
     }
 
     /// Whether a field's role, or the conversation that the item is part of, shows the field already.
@@ -278,16 +325,15 @@ impl Reader<'_> {
         byline.into_iter().chain(self.message("", &text, style)).collect()
     }
 
-    /// Short fields stand side by side. Each value is a stop for the cursor.
+    /// Short fields stand side by side, where there is room. Each value is a stop for the cursor.
     fn grid(&self, rows: &[&(String, String)], label: usize) -> Sheet {
         let theme = self.cx.theme;
         let style = self.cx.theme.text();
         let across = (self.width / (label + 12)).clamp(1, 3);
         let column = self.width / across;
-        let (short, long): (Vec<&(String, String)>, Vec<_>) = rows
-            .iter()
-            .copied()
-            .partition(|(name, text)| shown_name(name).width() < label && label + text.width() + 1 < column);
+        let (short, long): (Vec<&(String, String)>, Vec<_>) = rows.iter().copied().partition(|(name, text)| {
+            across > 1 && shown_name(name).width() < label && label + text.width() + 1 < column
+        });
         let mut sheet = Sheet::default();
         for cells in short.chunks(across) {
             let mut line = Line::default();

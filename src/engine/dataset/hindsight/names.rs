@@ -36,6 +36,8 @@ pub(crate) fn known_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
     known.extend(mapping.fallbacks(Role::Truth, &all));
     // `apply` adds `cutline` to an item that it escalates, and `pull` says whether an item was closed.
     known.extend(["cutline", pulled::CLOSURE, SEEN_FIELD].into_iter().chain(pulled::STAMPS).map(String::from));
+    // `score --json` adds what was decided about an item's like, perhaps after the item came.
+    known.extend(all.iter().filter(|field| field.starts_with("precedent.")).cloned());
     // A warehouse's counts have these only for items that are not benign.
     known.extend(all.iter().filter(|field| field.starts_with(COUNTED_BURSTS)).cloned());
 

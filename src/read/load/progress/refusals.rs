@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
-use cutline_core::queue::{Marks, Queue, Records, Role, Table, WarningKind, same_name};
+use cutline_core::queue::{Marks, Queue, Records, Role, Table, Warning, WarningKind, lacks_field, same_name};
 use eyre::{Report, Result, bail};
 
 use super::items::LoadInProgress;
@@ -23,7 +23,24 @@ impl LoadInProgress<'_> {
         Arc::make_mut(&mut loaded.queue.id_rules).colliding = loaded.queue.colliding_ids()?;
         loaded.warnings.extend(warnings::on_files(&self.loader.source, &filled, &loaded.queue.roles));
         loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
+        loaded.warnings.extend(self.lacking_entities());
         Ok(loaded)
+    }
+
+    /// An entity decides nothing, so a misspelt one stops nothing. A policy's entities may well be absent from a pull.
+    fn lacking_entities(&self) -> Vec<Warning> {
+        let source = &self.loader.source;
+        let declared = &source.options().mapping;
+        let Some(named) = declared.entities.as_ref().filter(|_| !declared.resolved) else { return Vec::new() };
+        let fields = source.fields();
+        let mut warnings = Vec::new();
+        for name in named.names() {
+            if !fields.is_empty() && self.mapping.locate(name, &fields).is_none() {
+                let text = format!("'{name}' is to be an entity, but {}.", lacks_field(name, &fields));
+                warnings.push(WarningKind::SparseField.says(text));
+            }
+        }
+        warnings
     }
 
     /// What the user has said. A followed file's mapping holds assumptions too.

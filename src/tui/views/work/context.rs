@@ -16,6 +16,7 @@ use crate::component::DrawContext;
 use crate::list::{Item, one_line};
 use crate::sheet::Sheet;
 use crate::text::{fit, fit_end, heading, labelled, padded, upright};
+use crate::theme::Theme;
 use crate::widgets::cells::severity_of;
 use crate::widgets::pane::Additions;
 use crate::words::is_mail;
@@ -36,12 +37,51 @@ pub(super) struct Beside<'a> {
     pub(super) is_tall: bool,
 }
 
-/// A line of the context: a label, a value to stop at, and what is known of the value, the most telling first.
+/// A line of the context: a label, a value to stop at, and what is known of the value.
 struct Fact {
     label: String,
     value: String,
+    /// What is shown straight after the value, and is no part of it.
+    place: String,
     link: Link,
-    remarks: Vec<Vec<Span<'static>>>,
+    /// Such as `14 in 24 h`.
+    count: String,
+    spark: Vec<Span<'static>>,
+    /// Such as `2 real`, and the word that follows it where there is room.
+    real: Option<(String, &'static str)>,
+    total: Option<String>,
+}
+
+impl Fact {
+    fn shown(&self) -> String {
+        format!("{}{}", self.value, self.place)
+    }
+
+    /// As much of what is known as fits in `room`. The count is `count_width` wide, so that the sparks line up.
+    fn remarks(&self, count_width: usize, room: usize, theme: Theme) -> Vec<Span<'static>> {
+        let count = vec![Span::raw(padded(&self.count, count_width.max(self.count.width())))];
+        let (real, more) = self.real.clone().unwrap_or_default();
+        let short = Vec::from_iter(self.real.as_ref().map(|_| Span::styled(real.clone(), theme.real())));
+        let long = Vec::from_iter(self.real.as_ref().map(|_| Span::styled(format!("{real} {more}"), theme.real())));
+        let total = Vec::from_iter(self.total.clone().map(|total| Span::styled(total, theme.quiet())));
+        let choices: [&[&Vec<Span>]; 6] = [
+            &[&count, &self.spark, &long, &total],
+            &[&count, &self.spark, &long],
+            &[&count, &self.spark, &short],
+            &[&count, &long],
+            &[&count, &short],
+            &[if short.is_empty() { &count } else { &short }],
+        ];
+        for parts in choices {
+            let parts: Vec<Vec<Span>> =
+                parts.iter().filter(|part| !part.is_empty()).map(|&part| part.clone()).collect();
+            let spans = parts.join(&Span::raw("  "));
+            if spans.iter().map(Span::width).sum::<usize>() <= room {
+                return spans;
+            }
+        }
+        Vec::new()
+    }
 }
 
 impl Beside<'_> {
@@ -80,26 +120,22 @@ impl Beside<'_> {
         let labels = self.label_width();
         // One long path must not push the remarks of every other line out of the pane.
         let room = self.width.saturating_sub(labels);
-        let short = facts.iter().map(|fact| fact.value.width()).filter(|&width| width <= room * 2 / 5);
+        let short = facts.iter().map(|fact| fact.shown().width()).filter(|&width| width <= room * 2 / 5);
         let values = short.max().unwrap_or(0);
-        for Fact { label, value, link, remarks } in facts {
-            let first_remark = remarks.first().map_or(0, |remark| Line::from(remark.clone()).width() + 2);
-            let shown = fit_end(&value, room.saturating_sub(first_remark).max(room / 2));
-            let name = if let Link::Incident(_) = link {
-                incident_name(&label, Some(value.clone()))
+        let sparked = facts.iter().filter(|fact| fact.shown().width() <= values && !fact.spark.is_empty());
+        let counts = sparked.map(|fact| fact.count.width()).max().unwrap_or(0);
+        for fact in facts {
+            let shown = fit_end(&fact.shown(), room.saturating_sub(fact.count.width() + 2).max(room / 2)).into_owned();
+            let name = if let Link::Incident(_) = fact.link {
+                incident_name(&fact.label, Some(fact.value.clone()))
             } else {
-                format!("{label} {value}")
+                format!("{} {}", fact.label, fact.value)
             };
-            sheet.stop_on_next_line(link, name, labels, shown.width());
-            let mut line = Line::from(Span::styled(padded(&label, labels), self.cx.theme.quiet()));
-            line.push_span(Span::styled(padded(&shown, values.max(shown.width()) + 1), self.cx.theme.strong()));
-            for remark in remarks {
-                if line.width() + Line::from(remark.clone()).width() < self.width {
-                    line.push_span(" ");
-                    line.spans.extend(remark);
-                    line.push_span(" ");
-                }
-            }
+            let mut line = Line::from(Span::styled(padded(&fact.label, labels), self.cx.theme.quiet()));
+            line.push_span(Span::styled(padded(&shown, values.max(shown.width()) + 2), self.cx.theme.strong()));
+            let counts = if shown.width() <= values { counts } else { 0 };
+            line.spans.extend(fact.remarks(counts, self.width.saturating_sub(line.width()), self.cx.theme));
+            sheet.stop_on_next_line(fact.link, name, labels, shown.width());
             sheet.lines.push(line);
         }
         let worst = surroundings.incident.as_ref().and_then(|incident| incident.worst.as_ref());
@@ -124,12 +160,21 @@ impl Beside<'_> {
         let is_thread = incident.noun == "thread";
         let size = counted(incident.items as u64, if is_thread { "message" } else { "item" });
         let name = self.item.record.text(&incident.field).filter(|_| !is_thread);
-        let mut remarks = Vec::from_iter(name.as_ref().map(|_| vec![Span::raw(size.clone())]));
-        if incident.real > 0 && self.is_open() {
-            let real = format!("{} other {}", count(incident.real as u64), self.cx.terms.real);
-            remarks.push(vec![Span::styled(real, self.cx.theme.real())]);
+        Fact {
+            label: incident.noun.to_owned(),
+            count: if name.is_some() { size.clone() } else { String::new() },
+            value: name.unwrap_or(size),
+            place: String::new(),
+            link: Link::Incident(self.row),
+            spark: Vec::new(),
+            real: self.real(incident.real, "besides this"),
+            total: None,
         }
-        Fact { label: incident.noun.to_owned(), value: name.unwrap_or(size), link: Link::Incident(self.row), remarks }
+    }
+
+    /// How many related items are real, unless none is or the review is blind.
+    fn real(&self, items: usize, more: &'static str) -> Option<(String, &'static str)> {
+        (items > 0 && self.is_open()).then(|| (format!("{} {}", count(items as u64), self.cx.terms.real), more))
     }
 
     /// Such as `critical “Backups deleted” +29 min`.
@@ -143,26 +188,32 @@ impl Beside<'_> {
     }
 
     fn entity(&self, context: &EntityContext) -> Fact {
-        let theme = self.cx.theme;
-        let mut remarks = Vec::new();
-        let near = context.activity.as_ref().map_or(1, |activity| activity.bins.iter().sum());
-        if let Some(activity) = &context.activity {
-            remarks.push(vec![Span::raw(format!("{} in {}", count(near as u64), activity.window))]);
-        } else if context.items == 1 {
-            remarks.push(vec![Span::styled("only this", theme.quiet())]);
+        let activity = context.activity.as_ref();
+        let near = activity.map_or(0, |activity| activity.bins.iter().sum());
+        let in_all = format!("{} in all", count(context.items as u64));
+        let nearby = match activity {
+            Some(activity) => format!("{} in {}", count(near as u64), activity.window),
+            None if context.items == 1 => "only this".to_owned(),
+            None => in_all.clone(),
+        };
+        Fact {
+            label: context.entity.label.clone(),
+            value: one_line(&context.value),
+            place: self.place_in(&context.entity.field),
+            link: Link::Entity(context.entity.field.clone(), context.value.clone()),
+            count: nearby,
+            spark: activity.map(|activity| self.spark(activity)).unwrap_or_default(),
+            real: self.real(context.real_before, "before"),
+            total: (activity.is_some() && context.items > near).then_some(in_all),
         }
-        if context.real_before > 0 && self.is_open() {
-            let real = format!("{} {} before", count(context.real_before as u64), self.cx.terms.real);
-            remarks.push(vec![Span::styled(real, theme.real())]);
-        }
-        if let Some(activity) = &context.activity {
-            remarks.push(self.spark(activity));
-        }
-        if context.items > near {
-            remarks.push(vec![Span::styled(format!("{} in all", count(context.items as u64)), theme.quiet())]);
-        }
-        let link = Link::Entity(context.entity.field.clone(), context.value.clone());
-        Fact { label: context.entity.label.clone(), value: one_line(&context.value), link, remarks }
+    }
+
+    /// What a preset's column puts after an entity, such as the `:42` after a file.
+    fn place_in(&self, field: &str) -> String {
+        let mut columns = self.cx.evaluation.queue.outline.columns.iter();
+        let rest = columns.find(|fields| fields[0] == field).map_or(&[][..], |fields| &fields[1..]);
+        let shown = rest.iter().take_while(|field| self.cx.state.may_show(Content::Field(field)));
+        shown.map_while(|field| Some(format!(":{}", one_line(self.item.reading.field(field)?)))).collect()
     }
 
     /// A bar for each bin. The item's own bin is in the middle, and stands out.
@@ -201,14 +252,15 @@ impl Beside<'_> {
         let scale = &self.cx.evaluation.queue.scale;
         let severities = scale.names().iter().map(|name| name.width() + 1).max().filter(|_| self.shows_severity());
         let severities = severities.unwrap_or(0).min(12);
+        let widest_share = happenings.iter().map(|happening| happening.shares.width() + 1).max().unwrap_or(0);
+        let truths = happenings.iter().map(|happening| self.other_truth(happening).0.width());
+        let widest_truth = truths.max().filter(|&width| width > 0).map_or(0, |width| width + 1);
+        let room = self.width.saturating_sub(11 + severities + widest_truth + widest_share);
         for happening in happenings {
             let is_own = happening.shares.is_empty();
             let when = if is_own { "this".to_owned() } else { self.offset(happening.time) };
             let (severity, style) = severity_of(self.cx, happening.level).unwrap_or_default();
-            let (truth, truth_style) = truth_in_words(self.cx, happening.truth);
-            let truth = if is_own || !self.is_open() || truth.is_empty() { String::new() } else { format!(" {truth}") };
-            let shares = if is_own { String::new() } else { format!(" {}", happening.shares) };
-            let room = self.width.saturating_sub(11 + severities + truth.width() + shares.width());
+            let (truth, truth_style) = self.other_truth(happening);
             lines.push(Line::from(vec![
                 Span::styled(format!("{when:>8} "), if is_own { theme.accent() } else { theme.quiet() }),
                 Span::styled(if is_own { "● " } else { "○ " }, if is_own { theme.accent() } else { theme.border() }),
@@ -217,8 +269,8 @@ impl Beside<'_> {
                     padded(&one_line(&happening.title), room),
                     if is_own { theme.strong() } else { theme.text() },
                 ),
-                Span::styled(truth, truth_style),
-                Span::styled(shares, theme.quiet()),
+                Span::styled(format!("{truth:>widest_truth$}"), truth_style),
+                Span::styled(format!(" {}", happening.shares), theme.quiet()),
             ]));
         }
         if !lines.is_empty() {
@@ -227,13 +279,20 @@ impl Beside<'_> {
         lines
     }
 
+    /// The truth of an item of the timeline, unless it is the item itself or the review is blind.
+    fn other_truth(&self, happening: &Happening) -> (&'static str, Style) {
+        let is_shown = self.is_open() && !happening.shares.is_empty();
+        truth_in_words(self.cx, if is_shown { happening.truth } else { Truth::Unlabelled })
+    }
+
     /// What people decided about the item's like. A blind review shows none of it.
     fn precedent(&self) -> Vec<Line<'static>> {
         let theme = self.cx.theme;
         let queue = &self.cx.evaluation.queue;
         let precedents = &self.around.past.precedents;
-        // That a paper or a ticket is the first of its kind goes without saying.
-        let has_kinds = queue.roles.contains_key(&Role::Rule) || !queue.outline.entities.is_empty();
+        // That a paper, a ticket or a message is the first of its kind goes without saying.
+        let has_entities = !queue.outline.entities.is_empty() && !is_mail(self.cx.evaluation);
+        let has_kinds = queue.roles.contains_key(&Role::Rule) || has_entities;
         if !self.is_open() || precedents.is_empty() && !has_kinds {
             return Vec::new();
         }
