@@ -9,7 +9,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ALERTS = "/repos/{owner}/{repo}/code-scanning/alerts"
+REPOSITORY = "/repos/{owner}/{repo}/"
+# The calls that cutline makes under a repository.
+CALLS = {
+    "code-scanning/alerts": ["get"],
+    "code-scanning/alerts/{alert_number}": ["get", "patch"],
+    "dependabot/alerts": ["get"],
+    "dependabot/alerts/{alert_number}": ["get", "patch"],
+    "issues": ["get"],
+    "issues/comments": ["get"],
+    "issues/{issue_number}": ["get", "patch"],
+    "issues/{issue_number}/comments": ["get", "post"],
+}
 PROSE = {"description", "summary", "title", "example", "examples", "externalDocs", "tags"}
 
 
@@ -30,7 +41,10 @@ def extract(package: Path) -> dict[str, Any]:
         kept = (key for key in node if holds_names or not (key in PROSE or key.startswith("x-")))
         return {key: bare(node[key], key == "properties" and not holds_names) for key in kept}
 
-    paths = {path: bare(spec["paths"][path]) for path in (ALERTS, ALERTS + "/{alert_number}")}
+    paths = {
+        path: {method: bare(spec["paths"][REPOSITORY + path][method]) for method in methods}
+        for path, methods in CALLS.items()
+    }
     credit = "An extract of GitHub's REST API description, from the npm package @octokit/openapi."
     return {"credit": credit, "licence": (package / "LICENSE").read_text(), "paths": paths, "components": components}
 

@@ -9,7 +9,11 @@ use jiff::Timestamp;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::kinds::taken::Taken;
 use crate::net;
+
+/// The comment on a reopening, in the consoles that take one.
+pub(crate) const REOPENING_COMMENT: &str = "Reopened in cutline.";
 
 /// A vendor's API, reduced to what a pull and a push need.
 pub(crate) trait Console: Send {
@@ -21,8 +25,15 @@ pub(crate) trait Console: Send {
         false
     }
 
-    /// Hands `take` every item, open or closed, a page at a time. A list that may be incomplete is an error.
+    /// Hands `take` every item, open or closed, a page at a time. A list that may be incomplete is an error. So
+    /// is an empty list, unless some answer has shown that the account may read the items: a push relies on that when
+    /// an item is not found.
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()>;
+
+    /// [`Console::list`], which may leave out the items that are closed.
+    fn list_open(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
+        self.list(since, take)
+    }
 
     /// The item as it is now. `None` when the item is gone.
     fn read(&mut self, key: &str) -> Result<Option<Item>>;
@@ -65,6 +76,8 @@ pub(crate) struct Item {
     pub state: State,
     /// The item is open, but has a mark from a closure or a reopening that stopped halfway.
     pub(crate) has_leftover: bool,
+    /// What a person has done with the item, short of closing it.
+    pub(crate) taken: Option<Taken>,
     /// A hash of what a decision may rest on.
     pub version: String,
     /// What makes a write conditional, in the kind's own terms.
@@ -90,7 +103,16 @@ impl Item {
         }
         lasting.sort_all_objects();
         let version = version_of(lasting.to_string().as_bytes());
-        Item { key, state, has_leftover: false, version, guard: String::new(), body: Body::Fields(fields) }
+        Item { key, state, has_leftover: false, taken: None, version, guard: String::new(), body: Body::Fields(fields) }
+    }
+
+    /// Why this open item must not be closed over a person's head, if there is a reason. Someone who dismisses an item
+    /// has seen who is assigned to it, and is usually that person. But nothing may erase a finding.
+    pub(crate) fn why_left_alone(&self, is_dismissal: bool) -> Option<&str> {
+        match self.taken.as_ref()? {
+            Taken::InHand(_) if is_dismissal => None,
+            Taken::InHand(why) | Taken::Classified(why) => Some(why),
+        }
     }
 
     pub(crate) fn fields(&self) -> &Value {

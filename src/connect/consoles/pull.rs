@@ -12,6 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::ConsoleSource;
+use super::console::Console;
 
 /// Which of a console's items are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,7 +96,8 @@ impl ConsoleSource {
         let since = scope.since.map(Since::moment);
         let mut counts = PullCounts::default();
         let mut seen = HashSet::default();
-        let listed = self.console.list(since, &mut |items, expected| {
+        let list = if scope.open_only { Console::list_open } else { Console::list };
+        let listed = list(&mut *self.console, since, &mut |items, expected| {
             let before = counts.listed();
             // New items push old items on to the next page, so pages may overlap.
             for item in items.iter().filter(|item| seen.insert(xxh3_128(item.key.as_bytes()))) {

@@ -255,6 +255,9 @@ impl Pusher<'_> {
         if let Some(ending) = self.instead_of_writing(task, grounds, &item)? {
             return Ok(Some(ending));
         }
+        if let Some(why) = item.why_left_alone(task.order.is_dismissal()).filter(|_| task.change == Change::Close) {
+            return Ok(Some((PushOutcome::Skipped, why.to_owned())));
+        }
         if task.is_policys_closure() && !self.may_close()? {
             return Ok(None);
         }

@@ -1,6 +1,6 @@
 //! The keys of a source file. No message quotes a value, since a secret may have been put there by mistake.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eyre::{Result, bail, ensure, eyre};
@@ -9,7 +9,9 @@ use toml::{Table, Value};
 
 use crate::net::{Address, Auth, Client, Options, Retry, Secret, SignIn, escaped};
 
-const COMMON_KEYS: [&str; 7] = ["kind", "url", "ca_file", "timeout", "retries", "pause", "page_size"];
+const COMMON_KEYS: [&str; 4] = ["kind", "timeout", "retries", "pause"];
+/// The keys of every kind that cutline calls over the network itself.
+pub(crate) const NETWORK_KEYS: [&str; 3] = ["url", "ca_file", "page_size"];
 /// The keys of the kinds that sign in through Microsoft.
 pub(crate) const SIGN_IN_KEYS: [&str; 5] = ["tenant", "client_id", "client_secret_env", "login_url", "token_env"];
 const MICROSOFT_LOGIN: &str = "https://login.microsoftonline.com";
@@ -17,6 +19,8 @@ const MICROSOFT_LOGIN: &str = "https://login.microsoftonline.com";
 /// A parsed source file, from which each kind of console takes its own keys.
 pub(crate) struct Settings {
     table: Table,
+    /// The folder of the source file.
+    pub(crate) folder: PathBuf,
     pub options: Options,
 }
 
@@ -27,7 +31,7 @@ impl Settings {
             let line = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default().split('\n').count();
             eyre!("line {line}: {}; a source is TOML, with lines such as kind = \"github\"", error.message().trim())
         })?;
-        let mut settings = Settings { table, options: Options::default() };
+        let mut settings = Settings { table, folder: Path::new(".").join(folder), options: Options::default() };
         settings.options = Options {
             authority: settings.text("ca_file")?.map(|path| folder.join(path)),
             timeout: settings.span("timeout")?.unwrap_or(settings.options.timeout),
@@ -64,6 +68,13 @@ impl Settings {
     /// The text of a key that must be there. `example` goes into the message when the key is missing.
     pub(crate) fn needed(&self, key: &str, example: &str) -> Result<String> {
         self.text(key)?.ok_or_else(|| eyre!("{key} is missing; add a line such as {key} = \"{example}\""))
+    }
+
+    /// A list of texts that must be there, and must not be empty. `example` goes into the message when it is not.
+    pub(crate) fn words(&self, key: &str, example: &str) -> Result<Vec<String>> {
+        let list = self.table.get(key).and_then(Value::as_array).filter(|list| !list.is_empty());
+        let words = list.and_then(|list| list.iter().map(|word| word.as_str().map(String::from)).collect());
+        words.ok_or_else(|| eyre!("{key} must be a list of texts in quotes, such as {key} = {example}"))
     }
 
     fn number(&self, key: &str, least: u32, most: u32) -> Result<Option<u32>> {
@@ -114,6 +125,14 @@ impl Settings {
             "api_key_env" => Auth::ApiKey(secret),
             "password_env" => Auth::Basic { user: self.needed("user", "cutline")?, password: secret },
             _ => Auth::SignIn(Box::new(self.sign_in(secret, scope)?)),
+        })
+    }
+
+    /// [`Settings::auth`], for a console that takes a token in place of a user's password.
+    pub(crate) fn auth_as_user(&self) -> Result<Auth> {
+        Ok(match (self.auth("")?, self.text("user")?) {
+            (Auth::Bearer(password), Some(user)) => Auth::Basic { user, password },
+            (auth, _) => auth,
         })
     }
 

@@ -38,7 +38,7 @@ impl ConsoleSource {
 
     fn parse(text: &str, path: &Path, retry: Retry) -> Result<ConsoleSource> {
         let settings = Settings::parse(text, path.parent().unwrap_or(path), retry)?;
-        let name = settings.needed("kind", "github")?.to_lowercase();
+        let name = settings.needed("kind", "github")?.to_lowercase().replace(['_', ' '], "-");
         let kind = KINDS.iter().find(|kind| kind.names.contains(&name.as_str())).ok_or_else(|| {
             eyre!("there is no kind '{name}'; there are {}", KINDS.map(|kind| kind.names.join(", ")).join(", "))
         })?;

@@ -149,6 +149,11 @@ impl Client {
         self.auth.quote(text)
     }
 
+    /// See [`Auth::remedy`].
+    pub(crate) fn remedy(&self) -> String {
+        self.auth.remedy()
+    }
+
     /// The URL of a link that the server gave. The error for a link that leads elsewhere quotes no secret.
     fn follow(&self, request: &Request, link: &str) -> Result<String> {
         self.address.follow(link).map_err(|error| eyre!(self.hide(request, &error.to_string())))

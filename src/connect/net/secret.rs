@@ -26,6 +26,22 @@ impl Secret {
         Ok(Secret::new(value, variable))
     }
 
+    /// The value of every environment variable whose name says that it is a secret.
+    pub(crate) fn all_in_environment() -> Vec<Secret> {
+        // A shorter value is a switch or a placeholder, and would be found in any text.
+        const LEAST_BYTES: usize = 6;
+        let mut secrets = Vec::new();
+        for (name, value) in std::env::vars_os() {
+            let name = name.to_string_lossy().to_uppercase();
+            let value = value.to_string_lossy();
+            let is_secret = ["TOKEN", "KEY", "SECRET", "PASS", "CREDENTIAL"].iter().any(|word| name.contains(word));
+            if is_secret && value.trim().len() >= LEAST_BYTES {
+                secrets.push(Secret::new(&value, &name));
+            }
+        }
+        secrets
+    }
+
     pub(super) fn new(value: &str, origin: &str) -> Secret {
         Secret { value: value.to_owned(), origin: origin.to_owned() }
     }

@@ -1,16 +1,13 @@
 //! Runs the user's command once. Items reach it on standard input, and never on a command line.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::io::{self, Read};
+use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cutline_read::system::Temporary;
 use eyre::{Result, WrapErr};
-use rustix::process::{Pid, Signal, kill_process_group};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::answer::AnswerKind;
@@ -18,13 +15,10 @@ use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 use super::reply::answers_in;
 use super::rubric::Rubric;
 use super::scripts;
+use crate::program::{self, Ending, Progress};
 
 const RUBRIC: &str = "rubric.md";
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
-/// How often a running command is looked at.
-const GLANCE: Duration = Duration::from_millis(5);
-/// Enough of an output for a message about it.
-const GLIMPSE_BYTES: u64 = 4096;
 
 /// A shell command that reads items as JSON Lines and prints answers.
 pub struct TriagerCommand {
@@ -75,59 +69,39 @@ impl TriagerCommand {
         Ok(TriagerCommand { command, folder, timeout, kind, fingerprint })
     }
 
-    /// Files stand in for pipes, so that a command that never reads, or leaves a child behind, holds nothing up.
     fn call(&self, input: &str, stop: &AtomicBool) -> io::Result<Reply> {
-        let mut items = tempfile::tempfile()?;
-        let output = tempfile::tempfile()?;
-        let errors = tempfile::tempfile()?;
-        items.write_all(input.as_bytes())?;
-        items.rewind()?;
-        let mut child = Command::new("sh")
-            .args(["-c", &self.command])
-            .env("CUTLINE_RUBRIC", self.folder.path().join(RUBRIC))
-            .stdin(items)
-            .stdout(output.try_clone()?)
-            .stderr(errors.try_clone()?)
-            .process_group(0)
-            .spawn()?;
-        let fault = self.watch(&mut child, [&output, &errors], stop);
-        if child.try_wait()?.is_none() {
-            // The group is the command's own, so this ends what it started too.
-            _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-            child.wait()?;
-        }
-        let errors = text_of(&errors, errors.metadata()?.len().saturating_sub(GLIMPSE_BYTES))?;
-        let last_words = errors.lines().rfind(|line| !line.trim().is_empty());
-        let last_words = last_words.map(|line| format!(" ({})", line.trim().chars().take(200).collect::<String>()));
+        let mut command = Command::new("sh");
+        command.args(["-c", &self.command]).env("CUTLINE_RUBRIC", self.folder.path().join(RUBRIC));
+        let run = program::run(&mut command, input, &|progress| self.reason_to_end(&progress, stop))?;
         // What lies past the limit might take an answer back, so none counts.
-        let output = if output.metadata()?.len() > MOST_OUTPUT_BYTES { String::new() } else { text_of(&output, 0)? };
-        Ok(Reply { output, fault: fault?.map(|fault| fault + &last_words.unwrap_or_default()) })
+        if run.output.metadata()?.len() > MOST_OUTPUT_BYTES {
+            return Ok(Reply { output: String::new(), fault: Some(too_much_output()) });
+        }
+        let mut bytes = Vec::new();
+        run.output.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
+        let mut fault = match run.ending {
+            Ending::Exited(status) => (!status.success()).then(|| format!("the command ended with {status}")),
+            Ending::Ended(reason) => Some(reason),
+        };
+        if let Some(fault) = fault.as_mut().filter(|_| !run.last_words.is_empty()) {
+            *fault += &format!(" ({})", run.last_words.chars().take(200).collect::<String>());
+        }
+        Ok(Reply { output: String::from_utf8_lossy(&bytes).into_owned(), fault })
     }
 
-    /// Waits until the command ends or has to be ended. Returns what went wrong, if anything did.
-    fn watch(&self, child: &mut Child, outputs: [&File; 2], stop: &AtomicBool) -> io::Result<Option<String>> {
-        let started = Instant::now();
-        loop {
-            let status = child.try_wait()?;
-            if outputs.iter().any(|file| file.metadata().is_ok_and(|facts| facts.len() > MOST_OUTPUT_BYTES)) {
-                return Ok(Some(format!("the command printed over {} MiB", MOST_OUTPUT_BYTES >> 20)));
-            } else if let Some(status) = status {
-                return Ok((!status.success()).then(|| format!("the command ended with {status}")));
-            } else if started.elapsed() >= self.timeout {
-                return Ok(Some(format!("the command timed out after {:?}; --timeout allows more", self.timeout)));
-            } else if stop.load(Relaxed) {
-                return Ok(Some("the run was stopped".to_owned()));
-            }
-            std::thread::sleep(GLANCE);
+    fn reason_to_end(&self, progress: &Progress, stop: &AtomicBool) -> Option<String> {
+        if progress.bytes > MOST_OUTPUT_BYTES {
+            Some(too_much_output())
+        } else if progress.elapsed >= self.timeout {
+            Some(format!("the command timed out after {:?}; --timeout allows more", self.timeout))
+        } else {
+            stop.load(Relaxed).then(|| "the run was stopped".to_owned())
         }
     }
 }
 
-fn text_of(mut file: &File, from: u64) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(from))?;
-    file.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+fn too_much_output() -> String {
+    format!("the command printed over {} MiB", MOST_OUTPUT_BYTES >> 20)
 }
 
 fn why_unanswered(reply: &Reply, has_no_answers: bool) -> String {

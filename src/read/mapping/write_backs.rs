@@ -4,12 +4,31 @@ use cutline_core::queue::condition::Condition;
 use cutline_core::queue::pulled::{CLOSURE, COMMENT, STATE, State};
 use cutline_core::queue::same_name;
 
+/// The usual names of the fields in which a ticket system says how a ticket ended. cutline's closure sets them, or the
+/// user's own program or workflow does.
+const ENDINGS: [&str; 13] = [
+    "state",
+    "state_reason",
+    "stateReason",
+    "status",
+    "status.name",
+    "statusCategory.key",
+    "statusCategory.name",
+    "resolution",
+    "resolution.name",
+    "resolution_code",
+    "close_code",
+    "close_reason",
+    "closed_reason",
+];
+
 /// For each console: the fields that a closure sets, and the condition under which the export shows that their values
 /// are still cutline's.
-fn signs() -> [(&'static [&'static str], String); 7] {
+fn signs() -> [(&'static [&'static str], String); 10] {
     let tagged = format!("kibana.alert.workflow_tags contains '{COMMENT}'");
     let automated = "kibana.alert.workflow_reason == automated_closure";
     let unexplained = "not kibana.alert.workflow_reason contains positive";
+    let declined = "resolution contains won or resolution contains declined";
     let resolved =
         "status == resolved and not classification contains positive and not classification contains expected";
     [
@@ -21,9 +40,22 @@ fn signs() -> [(&'static [&'static str], String); 7] {
             format!("classificationComment contains '{COMMENT}' and classification == Undetermined"),
         ),
         (&["classification", "status"], format!("comments contains '{COMMENT}' and {resolved}")),
+        // Jira's CSV repeats the column for each comment, and its API has all comments in one field.
+        (&["resolution", "resolution.name"], format!("({}) and ({declined})", in_any_comment())),
+        (&["status", "status.name"], in_any_comment()),
+        (&["stateReason", "state"], format!("comments contains '{COMMENT}' and stateReason == NOT_PLANNED")),
         (&["cutline_closure.state"], format!("{CLOSURE}.comment contains '{COMMENT}'")),
-        (&[STATE], format!("{STATE} == {}", State::ClosedByCutline.name())),
+        (&[STATE], is_stamped_as_own()),
     ]
+}
+
+fn is_stamped_as_own() -> String {
+    format!("{STATE} == {}", State::ClosedByCutline.name())
+}
+
+fn in_any_comment() -> String {
+    let columns = ["comment".to_owned()].into_iter().chain((2..=9).map(|number| format!("comment_{number}")));
+    columns.map(|column| format!("{column} contains '{COMMENT}'")).collect::<Vec<_>>().join(" or ")
 }
 
 /// The conditions under which a value of the field `truth` is cutline's own, each with the fields that the condition
@@ -36,6 +68,11 @@ pub(crate) fn conditions(truth: &str) -> Vec<(Condition, Vec<String>)> {
         let condition: Condition = sign.parse().expect("the conditions are constants");
         let fields = condition.fields().iter().map(|field| format!("{wrapper}{field}")).collect();
         conditions.push((condition, fields));
+    }
+    // A pull's stamps stand at the top of a record, whatever wraps `truth`.
+    if ENDINGS.iter().any(|name| wrapper_of(truth, name).is_some()) {
+        let condition: Condition = is_stamped_as_own().parse().expect("the condition is a constant");
+        conditions.push((condition, vec![STATE.to_owned()]));
     }
     conditions
 }

@@ -88,6 +88,9 @@ fn a_200_that_changed_nothing_is_a_failure_and_is_tried_next_time() {
         (Kind::Elastic, failure),
         (Kind::Opensearch, json!({"result": "noop"})),
         (Kind::Github, json!({"state": "open"})),
+        (Kind::Dependabot, json!({"state": "open"})),
+        (Kind::Issues, json!({"state": "open"})),
+        (Kind::Jira, json!({})),
         (Kind::Sentinel, json!({"properties": {"status": "New"}})),
         (Kind::Defender, json!({"status": "new"})),
     ] {

@@ -4,7 +4,8 @@ use super::stand_ins::Kind;
 use super::{Bench, PUSH};
 
 /// Each kind's words for a false alarm and for cutline's closure, and its field and word for being closed.
-const WORDS: [(Kind, &str, &str, &str, &str); 5] = [
+const WORDS: [(Kind, &str, &str, &str, &str); 6] = [
+    (Kind::Dependabot, "inaccurate", "tolerable_risk", "state", "dismissed"),
     (Kind::Github, "false positive", "won't fix", "state", "dismissed"),
     (Kind::Elastic, "false_positive", "automated_closure", "kibana.alert.workflow_status", "closed"),
     (Kind::Sentinel, "FalsePositive", "Undetermined", "properties.status", "Closed"),
@@ -27,6 +28,26 @@ fn only_a_persons_closure_is_a_label_whatever_the_mapping_and_without_the_store_
                     bench.run(&format!("cutline eval {file} {} --bar 4 {flags} --json", bench.scoring())).cells();
                 assert_eq!(cells, [0, 1, 0, 0], "{file} {flags}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_tickets_ending_is_a_label_only_when_a_person_gave_it() {
+    for (kind, field, ending) in [
+        (Kind::Issues, "state_reason", "not_planned"),
+        (Kind::Jira, "fields.resolution.name", "Won't Do"),
+        (Kind::Command, "resolution", "ignored"),
+    ] {
+        let bench = Bench::decided(kind, 4);
+        bench.run(PUSH).ok();
+        bench.console.state().edit(7, |alert| alert.is_closed = true);
+        bench.console.state().edit(7, |alert| alert.reason = Some(ending.to_owned()));
+        bench.run("cutline pull c.toml -o stamped && sed 's/,\"cutline_source\".*/}/' stamped > plain").ok();
+        // Only Jira's records hold their comments.
+        for file in if kind == Kind::Jira { &["stamped", "plain"][..] } else { &["stamped"] } {
+            let flags = format!("{} --bar 4 --map truth={field} --benign \"{ending}\"", bench.scoring());
+            assert_eq!(bench.run(&format!("cutline eval {file} {flags} --json")).cells(), [0, 1, 0, 0], "{file}");
         }
     }
 }

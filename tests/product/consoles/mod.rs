@@ -2,10 +2,12 @@
 
 mod faults;
 mod labels;
+mod people;
 mod pulling;
 mod pushing;
 mod sources;
 pub mod stand_ins;
+mod vendors;
 
 use std::process::Command;
 
@@ -14,8 +16,31 @@ use serde_json::Value;
 use self::stand_ins::{Fault, Kind, Request, Response, SECRET, StandIn, State};
 use crate::support::{Folder, Ran};
 
-const HTTP: [Kind; 5] = [Kind::Github, Kind::Opensearch, Kind::Elastic, Kind::Sentinel, Kind::Defender];
-const ALL: [Kind; 6] = [Kind::Github, Kind::Opensearch, Kind::Elastic, Kind::Sentinel, Kind::Defender, Kind::Imap];
+const HTTP: [Kind; 9] = [
+    Kind::Github,
+    Kind::Opensearch,
+    Kind::Elastic,
+    Kind::Sentinel,
+    Kind::Defender,
+    Kind::Dependabot,
+    Kind::Issues,
+    Kind::Jira,
+    Kind::JiraDataCenter,
+];
+const ALL: [Kind; 12] = [
+    Kind::Github,
+    Kind::Opensearch,
+    Kind::Elastic,
+    Kind::Sentinel,
+    Kind::Defender,
+    Kind::Dependabot,
+    Kind::Issues,
+    Kind::Jira,
+    Kind::JiraDataCenter,
+    Kind::Imap,
+    Kind::Exchange,
+    Kind::Command,
+];
 const PUSH: &str = "cutline push c.toml --store s --yes";
 
 /// A stand-in, and a folder with its source file `c.toml`.
@@ -42,11 +67,12 @@ impl Bench {
     /// Flags that make an alert's number its score.
     fn scoring(&self) -> &'static str {
         match self.kind {
-            Kind::Github | Kind::Opensearch => "--map score=number",
+            Kind::Github | Kind::Opensearch | Kind::Dependabot | Kind::Issues | Kind::Command => "--map score=number",
+            Kind::Jira | Kind::JiraDataCenter => "--map score=id",
             Kind::Elastic => "",
             Kind::Sentinel => "--map score=properties.incidentNumber",
             Kind::Defender => "--map score=providerAlertId",
-            Kind::Imap => "--derive 'n=subject:([0-9]+)' --map score=n --floor off",
+            Kind::Imap | Kind::Exchange => "--derive 'n=subject:([0-9]+)' --map score=n --floor off",
         }
     }
 
@@ -66,7 +92,7 @@ impl Bench {
     fn states(&self, flags: &str) -> Vec<String> {
         let pulled = self.run(&format!("cutline pull c.toml {flags}")).ok().out;
         let state = |line: &str| match self.kind {
-            Kind::Imap => line.strip_prefix("X-Cutline-state: ").map(String::from),
+            Kind::Imap | Kind::Exchange => line.strip_prefix("X-Cutline-state: ").map(String::from),
             _ => serde_json::from_str::<Value>(line).unwrap()["cutline_state"].as_str().map(String::from),
         };
         let mut states: Vec<String> = pulled.lines().filter_map(state).collect();

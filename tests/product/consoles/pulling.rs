@@ -20,7 +20,9 @@ fn pulls_nothing(bench: &Bench, naming: &str) {
 fn every_page_comes_with_open_and_closed_items_and_is_read_as_a_queue() {
     for bench in ALL.map(Bench::new) {
         bench.console.state().edit(2, |alert| alert.is_closed = true);
-        assert_eq!(bench.states(""), [vec!["closed"], vec!["open"; 6]].concat(), "{:?}", bench.kind);
+        // Without keywords, the folder that a message is in is all that says who closed it.
+        let closed = if bench.kind == Kind::Exchange { "closed_by_cutline" } else { "closed" };
+        assert_eq!(bench.states(""), [vec![closed], vec!["open"; 6]].concat(), "{:?}", bench.kind);
         assert_eq!(bench.states("--open"), ["open"; 6]);
         assert_eq!(bench.states("--since 2026-03-03"), ["open"; 3]);
         assert_eq!(bench.run("cutline pull c.toml | cutline inspect - --json").json()["items"], 7);
@@ -188,12 +190,12 @@ fn the_dashboard_opens_a_pull_and_keeps_its_reviews_through_the_next_and_through
         pty.text().contains("1 reviewed")
     };
     assert!((0..100).any(is_reviewed), "{}", pty.text());
-    bench.console.state().edit(2, |alert| alert.is_closed = true);
-    pty.send("\x12").wait_for("The new pull is in.").wait_for("c.jsonl · 6 ").wait_for("Real, by");
+    bench.console.state().edit(5, |alert| alert.is_closed = true);
+    pty.send(":pull\r").wait_for("The new pull is in.").wait_for("c.jsonl · 6 ").wait_for("5 left");
     assert_eq!(bench.run("find t -name c.jsonl | wc -l").ok().out.trim(), "1");
 
     bench.console.on_request(|_, _| Some(Fault::Answer(Response::error(404, "gone"))));
-    pty.send("\x12").wait_for("othing was pulled").wait_for("c.jsonl · 6 ");
+    pty.send(":pull\r").wait_for("othing was pulled").wait_for("c.jsonl · 6 ");
     pty.send("q").wait_until("the end", |pty| pty.text().contains("ended"));
     assert_eq!(bench.run("ls t").ok().out, "");
 }

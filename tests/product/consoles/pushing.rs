@@ -16,8 +16,12 @@ fn closures_are_written_only_with_yes_and_only_once_and_a_reopening_undoes_one()
         assert_eq!(bench.run("cutline push c.toml --store s --log").ok().out, "");
 
         bench.run(PUSH).ok();
-        let comment = if kind == Kind::Imap { "ClosedByCutline" } else { "Closed by cutline: policy 1, rule cleared" };
-        assert_eq!(bench.console.state().alert(1).comments, [comment]);
+        let comments: &[&str] = match kind {
+            Kind::Imap => &["ClosedByCutline"],
+            Kind::Exchange => &[],
+            _ => &["Closed by cutline: policy 1, rule cleared"],
+        };
+        assert_eq!(bench.console.state().alert(1).comments, comments);
         assert_eq!(bench.states(""), [vec!["closed_by_cutline"; 3], vec!["open"; 4]].concat());
         bench.decide(4);
         let requests = bench.console.state().requests;
@@ -114,7 +118,7 @@ fn the_cap_holds_until_it_is_raised_and_reopenings_go_first() {
 
 #[test]
 fn what_a_person_reopens_in_the_console_stays_open_and_escalates() {
-    for kind in [Kind::Github, Kind::Opensearch, Kind::Sentinel, Kind::Defender] {
+    for kind in ALL.into_iter().filter(|kind| !kind.is_mail()) {
         let bench = Bench::decided(kind, 2);
         bench.run(PUSH).ok();
         bench.console.state().edit(1, |alert| (alert.is_closed, alert.reason) = (false, None));
@@ -255,7 +259,8 @@ fn a_closed_item_that_nobody_asked_the_triager_about_again_stays_closed() {
 
 #[test]
 fn a_push_decides_an_item_without_a_temporary_file() {
-    for kind in ALL {
+    // A user's program prints to a temporary file.
+    for kind in ALL.into_iter().filter(|kind| *kind != Kind::Command) {
         let bench = Bench::decided(kind, 3);
         bench.run(&format!("TMPDIR=/no/such/folder {PUSH}")).ok();
         assert_eq!(bench.changes(), "close 1, close 2");

@@ -4,12 +4,14 @@ use super::{assert_warns, each, fixture, inspect};
 use crate::support::Folder;
 
 /// A file, its items from info to critical, and its real and benign items.
-const EXPORTS: [(&str, [u64; 5], [u64; 2]); 25] = [
+const EXPORTS: [(&str, [u64; 5], [u64; 2]); 27] = [
     ("grype.json", [1, 1, 0, 0, 1], [0, 0]),
     ("trivy.json", [0, 1, 0, 1, 1], [0, 0]),
     ("snyk.json", [0, 1, 1, 0, 1], [0, 0]),
     ("gitlab.json", [1, 0, 1, 0, 1], [0, 0]),
     ("gitlab.csv", [0, 1, 1, 0, 1], [1, 1]),
+    ("alerta.json", [0, 1, 0, 1, 1], [0, 0]),
+    ("github-issues.json", [0, 1, 1, 0, 1], [0, 0]),
     ("dependabot.json", [0, 1, 1, 0, 1], [0, 1]),
     ("freshdesk.json", [0, 1, 1, 0, 1], [0, 0]),
     ("jira.csv", [1, 0, 1, 0, 1], [0, 0]),

@@ -8,16 +8,19 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::kind::Kind;
-use super::paging;
+use super::odata;
+use super::taken::Taken;
 use crate::consoles::console::{Closing, Console, Item, TakePage, unless_gone};
-use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
+use crate::consoles::settings::{NETWORK_KEYS, SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};
 
 /// A closure is three requests, and Graph allows 150 a minute.
 pub(crate) const KIND: Kind =
-    Kind { names: &["defender"], keys: &[&SIGN_IN_KEYS], pause: Duration::from_millis(1200), open };
+    Kind { names: &["defender"], keys: &[&SIGN_IN_KEYS, &NETWORK_KEYS], pause: Duration::from_millis(1200), open };
 
 const ALERTS: &str = "/v1.0/security/alerts_v2";
+/// Graph gives no more, whatever it is asked for.
+const MOST_IN_A_PAGE: u32 = 1000;
 /// A closure by policy is no finding, so it must not come back as a label.
 const CLASSIFICATION: &str = "unknown";
 
@@ -37,7 +40,11 @@ struct Tenant {
 fn open(settings: &Settings) -> Result<Box<dyn Console>> {
     let address = settings.address("http", Some("https://graph.microsoft.com"))?;
     let place = format!("{address}/{}", settings.needed("tenant", "TENANT-ID")?.to_lowercase());
-    Ok(Box::new(Tenant { client: settings.client(&address)?, place, page_size: settings.page_size(100, 2000)? }))
+    Ok(Box::new(Tenant {
+        client: settings.client(&address)?,
+        place,
+        page_size: settings.page_size(100, 2000)?.min(MOST_IN_A_PAGE),
+    }))
 }
 
 fn comments(alert: &Value) -> impl Iterator<Item = &Value> {
@@ -59,7 +66,16 @@ fn item(mut alert: Value) -> Result<Item> {
     if let Some(fields) = alert.as_object_mut() {
         fields.shift_remove("@odata.context");
     }
-    Ok(Item::new(id, state, alert, &["/comments", "/lastUpdateDateTime"]))
+    Ok(Item { taken: taken(&alert), ..Item::new(id, state, alert, &["/comments", "/lastUpdateDateTime"]) })
+}
+
+/// Defender's own automation and other applications are assigned alerts too.
+fn taken(alert: &Value) -> Option<Taken> {
+    let assignee = alert["assignedTo"].as_str().unwrap_or_default();
+    let is_program = assignee == "Automation" || assignee.starts_with("API-App:");
+    let classified = Taken::classified_as(&alert["classification"], CLASSIFICATION);
+    let determined = Taken::classified_as(&alert["determination"], CLASSIFICATION);
+    classified.or(determined).or_else(|| Taken::by(&alert["assignedTo"]).filter(|_| !is_program))
 }
 
 /// `None` for an answer that has no status.
@@ -83,9 +99,16 @@ impl Console for Tenant {
     }
 
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
-        let filter = since.map(|since| format!("&$filter={}", escaped(&format!("createdDateTime ge {since:.0}"))));
-        let first = Request::get(format!("{ALERTS}?$top={}{}", self.page_size, filter.unwrap_or_default()));
-        paging::odata(&self.client, first, "@odata.nextLink", item, take)
+        let list = odata::List {
+            client: &self.client,
+            path: format!("{ALERTS}?"),
+            page_size: self.page_size as usize,
+            time_field: "createdDateTime",
+            link_field: "@odata.nextLink",
+            has_skip: true,
+            item,
+        };
+        list.read(since, take)
     }
 
     fn read(&mut self, key: &str) -> Result<Option<Item>> {

@@ -9,19 +9,21 @@ use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::search_answer;
+use super::taken::Taken;
 use crate::consoles::console::{Closing, Console, Item, TakePage, conditional, conflict};
-use crate::consoles::settings::Settings;
+use crate::consoles::settings::{NETWORK_KEYS, Settings};
 use crate::net::{Address, Client, Request, escaped};
 
 pub(crate) const KIND: Kind = Kind {
     names: &["elastic"],
-    keys: &[&["space", "api_key_env", "user", "password_env"]],
+    keys: &[&["space", "api_key_env", "user", "password_env"], &NETWORK_KEYS],
     pause: Duration::ZERO,
     open,
 };
 
 const STATUS: &str = "kibana.alert.workflow_status";
 const TAGS: &str = "kibana.alert.workflow_tags";
+const ASSIGNEES: &str = "kibana.alert.workflow_assignee_ids";
 const UUID: &str = "kibana.alert.uuid";
 const REASON: &str = "automated_closure";
 
@@ -79,7 +81,20 @@ fn item(mut hit: Value) -> Result<Item> {
     let mut lasting = alert.clone();
     lasting[TAGS] = alert[TAGS].as_array().into_iter().flatten().filter(|tag| !is_own_tag(tag)).cloned().collect();
     let version = Item::new(String::new(), state, lasting, &["/kibana.alert.updated_at"]).version;
-    Ok(Item { version, has_leftover: is_tagged && state == State::Open, ..Item::new(key, state, alert, &[]) })
+    let has_leftover = is_tagged && state == State::Open;
+    Ok(Item { version, has_leftover, taken: taken(&alert), ..Item::new(key, state, alert, &[]) })
+}
+
+/// Kibana offers analysts the tags "False Positive", "Duplicate" and "Further investigation required". It names an
+/// assignee only by an id.
+fn taken(alert: &Value) -> Option<Taken> {
+    let mut tags = alert[TAGS].as_array().into_iter().flatten().filter(|tag| !is_own_tag(tag));
+    let finding = tags.find(|tag| {
+        let tag = tag.as_str().unwrap_or_default().to_lowercase();
+        ["positive", "duplicate", "investigat"].iter().any(|word| tag.contains(word))
+    });
+    let assigned = Taken::by(&alert[ASSIGNEES]).map(|_| Taken::InHand("it is assigned to someone".to_owned()));
+    finding.and_then(|tag| Taken::classified_as(tag, "")).or(assigned)
 }
 
 /// A query for the alerts on one `side`, such as `gte`, of a time in milliseconds.
@@ -107,11 +122,14 @@ impl Space {
         }
     }
 
-    /// Changes an alert's status. The query asks for the status that the alert was read in, which makes the write
-    /// conditional.
+    /// Changes an alert's status. The query asks for the status that the alert was read in, and for no assignee if it
+    /// had none, which makes the write conditional.
     fn set_status(&self, item: &Item, mut change: Value) -> Result<()> {
         let same = [json!({"term": {"_id": item.key}}), json!({"term": {STATUS: item.fields()[STATUS]}})];
         change["query"] = json!({"bool": {"filter": same}});
+        if item.taken.is_none() && item.state == State::Open {
+            change["query"]["bool"]["must_not"] = json!([{"exists": {"field": ASSIGNEES}}]);
+        }
         change["conflicts"] = "abort".into();
         self.update("status", &change)
     }

@@ -11,13 +11,17 @@ use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::search_answer;
+use super::taken::Taken;
 use crate::consoles::console::{Closing, Console, Item, TakePage, conditional, unless_gone};
-use crate::consoles::settings::Settings;
+use crate::consoles::settings::{NETWORK_KEYS, Settings};
 use crate::net::{Address, Client, Request, escaped};
 
 pub(crate) const KIND: Kind = Kind {
     names: &["opensearch", "elasticsearch", "wazuh"],
-    keys: &[&["index", "query", "time_field", "closed_when", "user", "password_env", "api_key_env", "token_env"]],
+    keys: &[
+        &["index", "query", "time_field", "closed_when", "user", "password_env", "api_key_env", "token_env"],
+        &NETWORK_KEYS,
+    ],
     pause: Duration::ZERO,
     open,
 };
@@ -66,7 +70,7 @@ impl Index {
             State::Open
         };
         let guard = format!("if_seq_no={}&if_primary_term={}", hit["_seq_no"], hit["_primary_term"]);
-        Ok(Item { guard, ..Item::new(key, state, document, &[]) })
+        Ok(Item { guard, taken: Taken::by_usual_field(&document), ..Item::new(key, state, document, &[]) })
     }
 
     /// A scroll is one view of the index, and every version of either product has it.

@@ -8,6 +8,12 @@ use crate::net::Client;
 /// Takes the hits out of an answer, unless a time-out, a shard or a cluster has left the answer incomplete.
 pub(crate) fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
     ensure!(answer["timed_out"] != true && answer["terminated_early"] != true, "the search timed out part of the way");
+    // Kibana passes over an index that is missing or forbidden, and so does OpenSearch when it is set up to.
+    ensure!(
+        answer["_shards"]["total"] != 0,
+        "the search reached no index; check the name of the index or the space, and that the account may read its \
+         alerts. A space has no index until one of its rules has run"
+    );
     let all = count(answer, "/_shards/total");
     let answered = count(answer, "/_shards/successful");
     if count(answer, "/_shards/failed") > 0 || answered < all {

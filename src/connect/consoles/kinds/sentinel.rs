@@ -8,14 +8,15 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::kind::Kind;
-use super::paging;
+use super::odata;
+use super::taken::Taken;
 use crate::consoles::console::{Closing, Console, Item, TakePage, conditional, unless_gone};
-use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
+use crate::consoles::settings::{NETWORK_KEYS, SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};
 
 pub(crate) const KIND: Kind = Kind {
     names: &["sentinel"],
-    keys: &[&["subscription", "resource_group", "workspace"], &SIGN_IN_KEYS],
+    keys: &[&["subscription", "resource_group", "workspace"], &SIGN_IN_KEYS, &NETWORK_KEYS],
     pause: Duration::from_millis(250),
     open,
 };
@@ -74,7 +75,10 @@ fn item(incident: Value) -> Result<Item> {
         // An active incident is in a person's hands.
         _ => State::Closed,
     };
-    Ok(Item::new(name.to_owned(), state, incident, &["/etag", "/systemData", "/properties/lastModifiedTimeUtc"]))
+    let classified = Taken::classified_as(&properties["classification"], CLASSIFICATION);
+    let taken = classified.or_else(|| Taken::by(&properties["owner"]));
+    let bookkeeping = ["/etag", "/systemData", "/properties/lastModifiedTimeUtc"];
+    Ok(Item { taken, ..Item::new(name.to_owned(), state, incident, &bookkeeping) })
 }
 
 impl Workspace {
@@ -108,11 +112,16 @@ impl Console for Workspace {
     }
 
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
-        let order = escaped("properties/createdTimeUtc desc");
-        let filter =
-            since.map(|since| format!("&$filter={}", escaped(&format!("properties/createdTimeUtc ge {since:.0}"))));
-        let query = format!("{VERSION}&$top={}&$orderby={order}{}", self.page_size, filter.unwrap_or_default());
-        paging::odata(&self.client, Request::get(format!("{}?{query}", self.incidents)), "nextLink", item, take)
+        let list = odata::List {
+            client: &self.client,
+            path: format!("{}?{VERSION}&$orderby={}&", self.incidents, escaped("properties/createdTimeUtc desc")),
+            page_size: self.page_size as usize,
+            time_field: "properties/createdTimeUtc",
+            link_field: "nextLink",
+            has_skip: false,
+            item,
+        };
+        list.read(since, take)
     }
 
     fn read(&mut self, key: &str) -> Result<Option<Item>> {

@@ -33,6 +33,8 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
     "trivy",
     "snyk",
     "gitlab",
+    "github-issues",
+    "alerta",
     "thehive",
     "jira",
     "servicenow",

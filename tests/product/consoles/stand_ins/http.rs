@@ -6,7 +6,7 @@ use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
-use super::{Kind, Shared, github, microsoft, search};
+use super::{Kind, Shared, command, github, jira, microsoft, search};
 
 /// For IMAP, the method is the command.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Request {
     pub headers: BTreeMap<String, String>,
     /// A form is an object too.
     pub body: Value,
+    /// Where there are no keywords, a move is the change.
+    pub is_to_exchange: bool,
 }
 
 impl Request {
@@ -25,11 +27,14 @@ impl Request {
         ["PATCH", "PUT", "STORE"].contains(&self.method.as_str())
             || self.path.contains("/_update/")
             || self.path.ends_with("/status")
+            || self.method == "POST" && self.path.ends_with("/transitions")
+            || self.method == "MOVE" && self.is_to_exchange
     }
 
     /// It asks for a page of the list.
     pub fn is_page(&self) -> bool {
-        let endings = ["/alerts", "/alerts_v2", "/incidents", "/_search", "/scroll", "/search"];
+        let endings =
+            ["/alerts", "/alerts_v2", "/incidents", "/_search", "/scroll", "/search", "/jql", "/issues", "/list"];
         self.method != "DELETE" && endings.iter().any(|ending| self.path.ends_with(ending)) && self.body["size"] != 2
             || self.method == "FETCH" && self.path.contains("BODY")
     }
@@ -98,18 +103,28 @@ fn read(client: &mut BufReader<TcpStream>) -> Option<Request> {
     };
     let (method, target) = first.strip_suffix(" HTTP/1.1")?.split_once(' ')?;
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    Some(Request { method: method.to_owned(), path: decoded(path), query: pairs(query), headers, body })
+    Some(Request {
+        method: method.to_owned(),
+        path: decoded(path),
+        query: pairs(query),
+        headers,
+        body,
+        is_to_exchange: false,
+    })
 }
 
 pub(super) fn converse(shared: &Shared, mut client: BufReader<TcpStream>) -> Option<()> {
     loop {
         let request = read(&mut client)?;
         let serve = match shared.kind {
-            Kind::Github => github::serve,
+            Kind::Github | Kind::Dependabot | Kind::Issues => github::serve,
+            Kind::Jira => jira::cloud,
+            Kind::JiraDataCenter => jira::data_center,
+            Kind::Command => command::serve,
             Kind::Opensearch => search::opensearch,
             Kind::Elastic => search::kibana,
             Kind::Sentinel => microsoft::sentinel,
-            Kind::Defender | Kind::Imap => microsoft::defender,
+            Kind::Defender | Kind::Imap | Kind::Exchange => microsoft::defender,
         };
         let Response { status, headers, body } =
             shared.exchange(&request, &mut client, |state| serve(state, &request, &shared.url))?;

@@ -25,12 +25,21 @@ fn guard(state: &mut State, request: &Request, url: &str) -> Option<Response> {
     ))
 }
 
+/// Whether an alert passes a filter that sets limits on the field `time`.
+fn passes(alert: &Alert, filter: &str, time: &str) -> bool {
+    filter.split_terminator(" and ").all(|limit| match limit.strip_prefix(time).unwrap().split_at(4) {
+        (" ge ", since) => alert.time().as_str() >= since,
+        (" le ", until) => alert.time().as_str() <= until,
+        _ => panic!("no limit is called {limit}"),
+    })
+}
+
 /// `names` are those of the time field, of the parameter that skips, and of the link.
 fn page(state: &State, request: &Request, url: &str, names: [&str; 3], shown: fn(&Alert) -> Value) -> Response {
     let [time, skip, link] = names;
     let size = request.number("$top").unwrap();
-    let since = request.query.get("$filter").map_or("", |filter| filter.strip_prefix(&format!("{time} ge ")).unwrap());
-    let alerts: Vec<&Alert> = state.alerts.iter().rev().filter(|alert| alert.time().as_str() >= since).collect();
+    let filter = request.query.get("$filter").map_or("", String::as_str);
+    let alerts: Vec<&Alert> = state.alerts.iter().rev().filter(|alert| passes(alert, filter, time)).collect();
     let first = request.number(skip).unwrap_or(0);
     let mut page = json!({"value": alerts.iter().skip(first).take(size).map(|alert| shown(alert)).collect::<Value>()});
     if first + size < alerts.len() {
@@ -43,13 +52,17 @@ fn page(state: &State, request: &Request, url: &str, names: [&str; 3], shown: fn
 
 fn incident(alert: &Alert) -> Value {
     let name = format!("guid-{}", alert.number);
+    let owner = match &alert.assignee {
+        Some(name) => json!({"assignedTo": name, "ownerType": "User"}),
+        None => json!({"assignedTo": "Night shift", "ownerType": "Group"}),
+    };
     let mut properties = json!({
         "title": "Odd login", "description": "From a new country", "severity": if alert.is_severe { "High" } else { "Low" },
-        "status": if alert.is_closed { "Closed" } else { "New" }, "owner": {"assignedTo": "Night shift"},
+        "status": if alert.is_closed { "Closed" } else { "New" }, "owner": owner,
         "labels": [{"labelName": "eu", "labelType": "User"}], "createdTimeUtc": alert.time(), "incidentNumber": alert.number,
-        "lastModifiedTimeUtc": format!("2026-04-01T09:00:{:02}Z", alert.revision),
+        "lastModifiedTimeUtc": alert.time_of_update(),
     });
-    if alert.is_closed {
+    if alert.is_closed || alert.reason.is_some() {
         properties["classification"] = json!(alert.reason);
         properties["classificationComment"] = json!(alert.comments.last());
     }
@@ -87,7 +100,7 @@ fn graph_alert(alert: &Alert) -> Value {
         "id": alert.number.to_string(), "providerAlertId": alert.number.to_string(), "title": "Odd login",
         "severity": alert.severity(), "status": if alert.is_closed { "resolved" } else { "new" },
         "classification": alert.reason, "serviceSource": "microsoftDefenderForEndpoint", "createdDateTime": alert.time(),
-        "lastUpdateDateTime": format!("2026-04-01T09:00:{:02}Z", alert.revision),
+        "lastUpdateDateTime": alert.time_of_update(), "assignedTo": alert.assignee,
         "comments": alert.comments.iter().map(|comment| json!({"comment": comment})).collect::<Value>(),
     })
 }

@@ -1,8 +1,10 @@
 //! Consoles on loopback, with synthetic alerts. They share one state, so that one test can run against every kind.
 
+mod command;
 mod github;
 mod http;
 mod imap;
+mod jira;
 mod microsoft;
 mod openapi;
 mod search;
@@ -24,6 +26,19 @@ pub enum Kind {
     Sentinel,
     Defender,
     Imap,
+    /// IMAP with the habits of Microsoft 365.
+    Exchange,
+    Dependabot,
+    Issues,
+    Jira,
+    JiraDataCenter,
+    Command,
+}
+
+impl Kind {
+    pub fn is_mail(self) -> bool {
+        matches!(self, Kind::Imap | Kind::Exchange)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +49,7 @@ pub struct Alert {
     /// In the console's own words.
     pub reason: Option<String>,
     pub comments: Vec<String>,
+    pub assignee: Option<String>,
     pub revision: u64,
 }
 
@@ -41,6 +57,10 @@ impl Alert {
     /// Two alerts share each day, so that paging by time meets ties.
     fn time(&self) -> String {
         format!("2026-03-{:02}T09:00:00Z", self.number.div_ceil(2))
+    }
+
+    fn time_of_update(&self) -> String {
+        format!("2026-04-01T09:00:{:02}Z", self.revision)
     }
 
     fn severity(&self) -> &'static str {
@@ -56,6 +76,8 @@ pub struct State {
     pub requests: usize,
     /// Only the latest one's token is good.
     pub sign_ins: u32,
+    /// The time of every comment and closure.
+    now: jiff::Timestamp,
     /// What a scroll has yet to send, and the size of its pages.
     scroll: (Vec<serde_json::Value>, usize, usize),
 }
@@ -149,9 +171,9 @@ impl StandIn {
     /// With seven open alerts of low severity.
     pub fn start(kind: Kind) -> StandIn {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("{}://{}", if kind == Kind::Imap { "imap" } else { "http" }, listener.local_addr().unwrap());
+        let url = format!("{}://{}", if kind.is_mail() { "imap" } else { "http" }, listener.local_addr().unwrap());
         let alerts = (1..=7).map(|number| Alert { number, ..Alert::default() }).collect();
-        let state = Mutex::new(State { alerts, ..State::default() });
+        let state = Mutex::new(State { alerts, now: jiff::Timestamp::now(), ..State::default() });
         let shared = Arc::new(Shared { kind, url, state, hook: Mutex::new(Box::new(|_, _| None)) });
         let for_listener = shared.clone();
         std::thread::spawn(move || {
@@ -159,7 +181,7 @@ impl StandIn {
                 let shared = for_listener.clone();
                 stream.set_nodelay(true).unwrap();
                 let converse: fn(&Shared, BufReader<TcpStream>) -> Option<()> =
-                    if kind == Kind::Imap { imap::converse } else { http::converse };
+                    if kind.is_mail() { imap::converse } else { http::converse };
                 std::thread::spawn(move || converse(&shared, BufReader::new(stream)));
             }
         });
@@ -190,7 +212,9 @@ impl StandIn {
         let url = self.url();
         let sign_in = format!("tenant = 'acme'\nclient_id = 'app'\nclient_secret_env = 'SECRET'\nlogin_url = '{url}'");
         let own = match kind {
-            Kind::Github => "repository = 'acme/shop'\ntoken_env = 'SECRET'".to_owned(),
+            Kind::Github | Kind::Dependabot | Kind::Issues => {
+                "repository = 'acme/shop'\ntoken_env = 'SECRET'".to_owned()
+            }
             Kind::Opensearch => {
                 "index = 'alerts-*'\nclosed_when = 'status == closed'\nuser = 'ann'\npassword_env = 'SECRET'".to_owned()
             }
@@ -198,7 +222,25 @@ impl StandIn {
             Kind::Sentinel => format!("subscription = 's'\nresource_group = 'g'\nworkspace = 'w'\n{sign_in}"),
             Kind::Defender => sign_in,
             Kind::Imap => "user = 'ann'\npassword_env = 'SECRET'\nmove_to = 'Done'".to_owned(),
+            Kind::Exchange => {
+                "user = 'ann'\npassword_env = 'SECRET'\nmove_to = 'Done'\ndismiss_to = 'Dismissed'".to_owned()
+            }
+            Kind::Jira => "project = 'HELP'\nuser = 'ann'\ntoken_env = 'SECRET'".to_owned(),
+            Kind::JiraDataCenter => "project = 'HELP'\ntoken_env = 'SECRET'".to_owned(),
+            Kind::Command => {
+                let port = url.rsplit(':').next().unwrap();
+                return format!(
+                    "kind = 'command'\nretries = 2\nrun = ['bash', '-c', '''{}''', '{port}']\n",
+                    command::PROGRAM
+                );
+            }
         };
-        format!("kind = '{kind:?}'\nurl = '{url}'\npage_size = 3\npause = 0\nretries = 2\n{own}\n")
+        let name = match kind {
+            Kind::Exchange => "imap".to_owned(),
+            Kind::Issues => "github-issues".to_owned(),
+            Kind::JiraDataCenter => "jira".to_owned(),
+            _ => format!("{kind:?}"),
+        };
+        format!("kind = '{name}'\nurl = '{url}'\npage_size = 3\npause = 0\nretries = 2\n{own}\n")
     }
 }

@@ -49,6 +49,7 @@ fn answer(hits: Vec<Value>, total: usize) -> Value {
 fn document(alert: &Alert) -> Value {
     let mut source =
         json!({"@timestamp": alert.time(), "title": "Odd login", "severity": alert.severity(), "number": alert.number});
+    source["assignee"] = json!(alert.assignee);
     match (alert.is_closed, alert.comments.last()) {
         (true, None) => (source["status"], source["disposition"]) = ("closed".into(), json!(alert.reason)),
         (is_closed, Some(comment)) => {
@@ -107,6 +108,7 @@ fn detection(alert: &Alert) -> Value {
         "kibana.alert.severity": alert.severity(), "kibana.alert.risk_score": alert.number,
         "kibana.alert.workflow_status": if alert.is_closed { "closed" } else { "open" },
         "kibana.alert.workflow_tags": alert.comments,
+        "kibana.alert.workflow_assignee_ids": alert.assignee.as_ref().map(|id| [id]),
     });
     alert.reason.iter().for_each(|reason| source["kibana.alert.workflow_reason"] = json!(reason));
     json!({"_index": ".alerts-1", "_id": id, "sort": [milliseconds(&json!(alert.time())), id], "_source": source})

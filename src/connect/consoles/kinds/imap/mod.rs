@@ -1,47 +1,66 @@
 //! A mailbox. A closure is a keyword, and then a move if one is asked for. Nothing is marked as read.
 //!
-//! A move changes a message's UID, so its key is its size, which the server can search by, and a hash of its bytes.
+//! Exchange and Microsoft 365 keep no keywords. There the move is all of the closure, and the mailbox that a message is
+//! in says who closed it.
 
+mod key;
 mod mbox;
 mod session;
 
 use std::time::Duration;
 
 use cutline_core::queue::pulled::{DISMISSAL_KEYWORD, KEYWORD, State};
-use eyre::{OptionExt, Result, ensure, eyre};
+use eyre::{OptionExt, Result, ensure};
 use foldhash::HashSet;
-use imap::types::{Fetch, Fetches, Flag};
-use jiff::{SignedDuration, Timestamp};
-use xxhash_rust::xxh3::xxh3_128;
+use imap::types::{Fetch, Flag, Mailbox};
+use jiff::Timestamp;
 
-use self::session::{Server, Session, encoded};
+use self::key::{Clue, WHOLE, arrival, arrived_since, has_key, key_of, set_of};
+use self::session::{Server, encoded};
 use super::kind::Kind;
+use super::taken::Taken;
 use crate::consoles::console::{Closing, Console, Item, TakePage, conflict, version_of};
-use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
+use crate::consoles::settings::{NETWORK_KEYS, SIGN_IN_KEYS, Settings};
 use crate::net::escaped;
 
 type UidAndSize = (u32, u64);
 
 pub(crate) const KIND: Kind = Kind {
     names: &["imap"],
-    keys: &[&["user", "password_env", "mailbox", "move_to"], &SIGN_IN_KEYS],
+    keys: &[&["user", "password_env", "mailbox", "move_to", "dismiss_to"], &SIGN_IN_KEYS, &NETWORK_KEYS],
     pause: Duration::ZERO,
     open,
 };
 
-/// What to fetch of a message. `PEEK` leaves the message unread.
-const WHOLE: &str = "UID FLAGS INTERNALDATE RFC822.SIZE BODY.PEEK[]";
 /// The limit on the messages that are fetched at once, unless a single message is larger.
 const BATCH_BYTES: u64 = 8 << 20;
 
-/// The mailbox that is triaged, and the mailbox that closed messages move to.
+/// The mailbox that is triaged, and the mailboxes that closed messages move to.
 struct Mailboxes {
     server: Server,
     mailbox: String,
     move_to: Option<String>,
+    /// Where a person's dismissals go, in place of `move_to`.
+    dismiss_to: Option<String>,
     page_size: usize,
     /// Every copy of the message that was last read, where it was found.
     found: Vec<Found>,
+}
+
+/// What a server says of a mailbox when it is selected.
+#[derive(Clone, Copy)]
+struct Selected {
+    uid_validity: Option<u32>,
+    keeps_keywords: bool,
+}
+
+impl Selected {
+    /// A server that lists no permanent flags keeps all of them.
+    fn of(mailbox: &Mailbox) -> Selected {
+        let kept = &mailbox.permanent_flags;
+        let keeps_keywords = kept.is_empty() || kept.contains(&Flag::MayCreate) || kept.iter().any(is_keyword);
+        Selected { uid_validity: mailbox.uid_validity, keeps_keywords }
+    }
 }
 
 /// One copy of a message, with what is needed to write to it.
@@ -57,9 +76,13 @@ struct Found {
 }
 
 impl Found {
-    /// Whether the copy has cutline's keyword, and no person has dealt with it since.
+    /// Whether cutline has closed the copy or has begun to, and no person has dealt with it since.
     fn has_own_mark(&self) -> bool {
-        !self.keywords.is_empty() && self.state != State::Closed
+        match self.state {
+            State::Open => !self.keywords.is_empty(),
+            State::Closed => false,
+            State::ClosedByCutline | State::Dismissed => true,
+        }
     }
 }
 
@@ -74,10 +97,18 @@ fn open(settings: &Settings) -> Result<Box<dyn Console>> {
         !move_to.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(&mailbox)),
         "move_to must be another mailbox"
     );
+    let dismiss_to = settings.text("dismiss_to")?;
+    ensure!(
+        !dismiss_to
+            .as_ref()
+            .is_some_and(|other| other.eq_ignore_ascii_case(&mailbox) || move_to.as_ref() == Some(other)),
+        "dismiss_to must be a mailbox of its own"
+    );
     Ok(Box::new(Mailboxes {
         server,
         mailbox,
         move_to,
+        dismiss_to,
         page_size: settings.page_size(200, 500)? as usize,
         found: Vec::new(),
     }))
@@ -93,52 +124,55 @@ fn own_keywords(fetch: &Fetch) -> Vec<String> {
     fetch.flags().iter().filter(|flag| is_keyword(flag)).map(Flag::to_string).collect()
 }
 
-fn set_of(uids: impl IntoIterator<Item = u32>) -> String {
-    uids.into_iter().map(|uid| uid.to_string()).collect::<Vec<_>>().join(",")
-}
-
-/// Every message of exactly this size in the selected mailbox.
-fn fetch_of_size(session: &mut Session, size: u64) -> imap::Result<Vec<Fetches>> {
-    // A server tells of other clients' changes only in its answer to some command.
-    session.noop()?;
-    let uids = session.uid_search(format!("LARGER {} SMALLER {}", size.saturating_sub(1), size + 1))?;
-    let mod_seq = if session.capabilities()?.has_str("CONDSTORE") { " MODSEQ" } else { "" };
-    let mut fetches = Vec::new();
-    for uids in Vec::from_iter(uids).chunks(500) {
-        fetches.push(session.uid_fetch(set_of(uids.iter().copied()), format!("({WHOLE}{mod_seq})"))?);
-    }
-    Ok(fetches)
-}
-
-fn arrival(fetch: &Fetch) -> Option<Timestamp> {
-    Timestamp::from_second(fetch.internal_date()?.timestamp()).ok()
-}
-
 impl Mailboxes {
     fn names(&self) -> Vec<String> {
-        [Some(self.mailbox.clone()), self.move_to.clone()].into_iter().flatten().collect()
+        [Some(self.mailbox.clone()), self.move_to.clone(), self.dismiss_to.clone()].into_iter().flatten().collect()
+    }
+
+    /// The mailbox that a closure or a dismissal moves a message to, if any.
+    fn destination(&self, is_dismissal: bool) -> Option<String> {
+        self.dismiss_to.clone().filter(|_| is_dismissal).or(self.move_to.clone())
+    }
+
+    fn state(&self, mailbox: &str, selected: Selected, fetch: &Fetch) -> State {
+        let keywords = own_keywords(fetch);
+        let is_home = mailbox == self.mailbox;
+        if fetch.flags().contains(&Flag::Deleted) {
+            return State::Closed;
+        }
+        if keywords.is_empty() {
+            return match self.dismiss_to.as_deref() {
+                _ if is_home => State::Open,
+                _ if selected.keeps_keywords => State::Closed,
+                Some(dismissed) if dismissed == mailbox => State::Dismissed,
+                _ => State::ClosedByCutline,
+            };
+        }
+        let is_dismissal = !keywords.iter().any(|own| own.eq_ignore_ascii_case(KEYWORD));
+        if is_home && self.destination(is_dismissal).is_some() {
+            // The move is still to come.
+            State::Open
+        } else if is_dismissal {
+            State::Dismissed
+        } else {
+            State::ClosedByCutline
+        }
     }
 
     /// `None` for an answer that only reports a change of flags.
-    fn item(&self, mailbox: &str, fetch: &Fetch) -> Option<Item> {
+    fn item(&self, mailbox: &str, selected: Selected, fetch: &Fetch) -> Option<Item> {
         let raw = fetch.body()?;
-        let keywords = own_keywords(fetch);
-        let has_keyword = !keywords.is_empty();
-        let is_put_away = mailbox != self.mailbox || self.move_to.is_none() && has_keyword;
-        let state = match (is_put_away, has_keyword) {
-            _ if fetch.flags().contains(&Flag::Deleted) => State::Closed,
-            (true, true) if keywords.iter().any(|own| own.eq_ignore_ascii_case(KEYWORD)) => State::ClosedByCutline,
-            (true, true) => State::Dismissed,
-            (true, false) => State::Closed,
-            (false, _) => State::Open,
-        };
+        let state = self.state(mailbox, selected, fetch);
+        let is_flagged = fetch.flags().contains(&Flag::Flagged);
         let told = fetch.flags().iter().filter(|flag| !matches!(flag, Flag::Seen | Flag::Recent) && !is_keyword(flag));
         let mut flags: Vec<String> = told.map(|flag| flag.to_string().replace('\\', "")).collect();
         flags.sort();
         Some(Item {
-            key: format!("{}-{:032x}", fetch.size?, xxh3_128(raw)),
+            // Keeping no keywords is the sign of Exchange.
+            key: key_of(fetch, selected.keeps_keywords)?,
             state,
-            has_leftover: has_keyword && state == State::Open,
+            has_leftover: state == State::Open && fetch.flags().iter().any(is_keyword),
+            taken: is_flagged.then(|| Taken::InHand("a person has flagged it".to_owned())),
             version: version_of(flags.join(" ").as_bytes()),
             guard: String::new(),
             body: mbox::entry(raw, arrival(fetch).unwrap_or_default(), &flags),
@@ -147,8 +181,7 @@ impl Mailboxes {
 
     /// The UIDs and sizes of the messages that arrived from `since` on, and the UIDVALIDITY under which they hold.
     fn survey(&mut self, mailbox: &str, since: Option<Timestamp>) -> Result<(Vec<UidAndSize>, Option<u32>)> {
-        // SINCE takes whole days, in a zone that it does not name.
-        let day = since.map(|since| (since - SignedDuration::from_hours(24)).strftime("SINCE %d-%b-%Y").to_string());
+        let day = since.map(arrived_since);
         self.server.read(mailbox, |session, selected| {
             let uids = session.uid_search(day.as_deref().unwrap_or("ALL"))?;
             let Some(first) = uids.iter().min() else { return Ok((Vec::new(), selected.uid_validity)) };
@@ -171,11 +204,11 @@ impl Mailboxes {
     /// Fetches whole messages. A message may be missing from the result only if it has left the mailbox.
     fn fetch_batch(&mut self, mailbox: &str, batch: &[UidAndSize], uid_validity: Option<u32>) -> Result<Vec<Item>> {
         let set = set_of(batch.iter().map(|(uid, _)| *uid));
-        let (fetches, validity_now) = self.server.read(mailbox, |session, selected| {
-            Ok((session.uid_fetch(&set, format!("({WHOLE})"))?, selected.uid_validity))
+        let (fetches, selected) = self.server.read(mailbox, |session, selected| {
+            Ok((session.uid_fetch(&set, format!("({WHOLE})"))?, Selected::of(selected)))
         })?;
-        ensure!(validity_now == uid_validity, "{mailbox} was renumbered meanwhile; try again");
-        let items: Vec<Item> = fetches.iter().filter_map(|fetch| self.item(mailbox, fetch)).collect();
+        ensure!(selected.uid_validity == uid_validity, "{mailbox} was renumbered meanwhile; try again");
+        let items: Vec<Item> = fetches.iter().filter_map(|fetch| self.item(mailbox, selected, fetch)).collect();
         if items.len() < batch.len() {
             let remaining = self.server.read(mailbox, |session, _| {
                 session.noop()?;
@@ -208,20 +241,28 @@ impl Mailboxes {
     }
 
     /// Checks beforehand that a closure can be made, since a server answers OK to a keyword that it will not keep.
-    fn refuse_if_unable(&mut self, keyword: &str) -> Result<()> {
-        let (keeps, moves) = self.server.read(&self.mailbox, |session, selected| {
-            let kept = &selected.permanent_flags;
-            let keeps = kept.is_empty()
-                || kept.contains(&Flag::MayCreate)
-                || kept.iter().any(|flag| flag.to_string().eq_ignore_ascii_case(keyword));
-            Ok((keeps && !selected.is_read_only, session.capabilities()?.has_str("MOVE")))
+    /// Returns whether the keyword is to be set.
+    fn refuse_if_unable(&mut self, keyword: &str, is_dismissal: bool) -> Result<bool> {
+        let (selected, moves) = self.server.read(&self.mailbox, |session, selected| {
+            Ok((Selected::of(selected), session.capabilities()?.has_str("MOVE")))
         })?;
-        ensure!(keeps, "{} is read-only or keeps no keywords, so cutline could not tell its closures", self.mailbox);
+        let is_refused = self.server.read(&self.mailbox, |_, mailbox| {
+            let kept = &mailbox.permanent_flags;
+            let is_listed = kept.iter().any(|flag| flag.to_string().eq_ignore_ascii_case(keyword));
+            let takes_keyword = kept.is_empty() || kept.contains(&Flag::MayCreate) || is_listed;
+            Ok(mailbox.is_read_only || selected.keeps_keywords && !takes_keyword)
+        })?;
+        ensure!(!is_refused, "{} is read-only, or has no room for the keyword {keyword}", self.mailbox);
         ensure!(
-            moves || self.move_to.is_none(),
-            "the server has no MOVE; leave move_to out, to close by keyword alone"
+            moves || self.destination(is_dismissal).is_none(),
+            "the server has no MOVE; leave move_to and dismiss_to out, to close by keyword alone"
         );
-        Ok(())
+        let (key, folder) = if is_dismissal { ("dismiss_to", &self.dismiss_to) } else { ("move_to", &self.move_to) };
+        ensure!(
+            selected.keeps_keywords || folder.is_some(),
+            "the server keeps no keywords, as Microsoft 365 does not; make a folder that only cutline fills, and name it in {key}"
+        );
+        Ok(selected.keeps_keywords)
     }
 }
 
@@ -250,16 +291,15 @@ impl Console for Mailboxes {
     }
 
     fn read(&mut self, key: &str) -> Result<Option<Item>> {
-        let size = key.split_once('-').and_then(|(size, _)| size.parse::<u64>().ok());
-        let size = size.ok_or_else(|| eyre!("'{key}' is not a key that pull wrote"))?;
+        let clue = Clue::in_key(key)?;
         let mut items = Vec::new();
         self.found.clear();
         for mailbox in self.names() {
-            let (fetches, uid_validity) = self
-                .server
-                .read(&mailbox, |session, selected| Ok((fetch_of_size(session, size)?, selected.uid_validity)))?;
-            for fetch in fetches.iter().flat_map(|fetches| fetches.iter()) {
-                if let Some(item) = self.item(&mailbox, fetch).filter(|item| item.key == key) {
+            let (fetches, selected) =
+                self.server.read(&mailbox, |session, selected| Ok((clue.fetch(session)?, Selected::of(selected))))?;
+            let uid_validity = selected.uid_validity;
+            for fetch in fetches.iter().flat_map(|fetches| fetches.iter()).filter(|fetch| has_key(fetch, key)) {
+                if let Some(item) = self.item(&mailbox, selected, fetch) {
                     let uid = fetch.uid.ok_or_eyre("the server sent no UID")?;
                     let mod_seq = fetch.mod_seq();
                     let state = item.state;
@@ -271,8 +311,9 @@ impl Console for Mailboxes {
         }
         // Copies are one item, which is open while any of them is.
         let has_leftover = self.found.iter().any(Found::has_own_mark);
+        let taken = items.iter().filter(|item| item.state == State::Open).find_map(|item| item.taken.clone());
         let first = items.into_iter().min_by_key(|item| (item.state != State::Open, item.state == State::Closed));
-        Ok(first.map(|item| Item { has_leftover, ..item }))
+        Ok(first.map(|item| Item { key: key.to_owned(), has_leftover, taken, ..item }))
     }
 
     fn close(&mut self, _: &Item, closing: &Closing) -> Result<()> {
@@ -280,7 +321,8 @@ impl Console for Mailboxes {
             Some(reason) => format!("{DISMISSAL_KEYWORD}{}", reason.name()),
             None => KEYWORD.to_owned(),
         };
-        self.refuse_if_unable(&keyword)?;
+        let is_dismissal = closing.dismissal.is_some();
+        let sets_keyword = self.refuse_if_unable(&keyword, is_dismissal)?;
         for copy in std::mem::take(&mut self.found).iter().filter(|copy| copy.state == State::Open) {
             if copy.keywords.iter().any(|own| !own.eq_ignore_ascii_case(&keyword)) {
                 // A keyword left from earlier would say that someone else closed the message. Taking it off changes
@@ -288,8 +330,10 @@ impl Console for Mailboxes {
                 self.set_keywords(copy, '-', &copy.keywords.join(" "))?;
                 return Err(conflict());
             }
-            self.set_keywords(copy, '+', &keyword)?;
-            if let Some(to) = self.move_to.clone() {
+            if sets_keyword {
+                self.set_keywords(copy, '+', &keyword)?;
+            }
+            if let Some(to) = self.destination(is_dismissal) {
                 self.relocate(copy, &to)?;
             }
         }
@@ -307,7 +351,7 @@ impl Console for Mailboxes {
         // A move gives a message another UID, so the copies are found again.
         self.read(&item.key)?;
         for copy in std::mem::take(&mut self.found) {
-            if copy.has_own_mark() {
+            if copy.has_own_mark() && !copy.keywords.is_empty() {
                 self.set_keywords(&copy, '-', &copy.keywords.join(" "))?;
             }
         }

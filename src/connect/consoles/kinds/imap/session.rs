@@ -17,6 +17,10 @@ use crate::net::{self, Address, Auth, Options, Stream};
 /// The limit on the answers to one step: the largest message that cutline reads, and some room.
 const MOST_BYTES: u64 = 300 << 20;
 
+/// The standard's codes for a fault that may pass, and the words of Microsoft 365 when it is busy.
+const PASSING_FAULTS: [&str; 6] =
+    ["[LIMIT]", "[UNAVAILABLE]", "[INUSE]", "[SERVERBUG]", "Server Unavailable", "authenticated but not connected"];
+
 pub(crate) type Session = imap::Session<Limited>;
 
 /// An account on an IMAP server. The connection is made when the first step needs it.
@@ -101,19 +105,19 @@ impl Server {
             Error::Bad(bad) => bad.information.clone(),
             Error::Io(error) if error.kind() == io::ErrorKind::WouldBlock => "it timed out".to_owned(),
             Error::Io(error) => error.to_string(),
-            Error::Bye(_) | Error::ConnectionLost => "the connection was lost".to_owned(),
+            Error::Bye(bye) => bye.information.clone(),
+            Error::ConnectionLost => "the connection was lost".to_owned(),
             _ => "the answer could not be read".to_owned(),
         };
         let may_pass = match &error {
-            Error::No(_) => {
-                ["[LIMIT]", "[UNAVAILABLE]", "[INUSE]", "[SERVERBUG]"].iter().any(|code| said.contains(code))
-            }
+            Error::No(_) | Error::Bad(_) => PASSING_FAULTS.iter().any(|words| said.contains(words)),
             Error::Io(error) => error.kind() != io::ErrorKind::FileTooLarge,
             other => matches!(other, Error::Bye(_) | Error::ConnectionLost),
         };
         let step = mailbox.map_or("signing in".to_owned(), |mailbox| format!("the mailbox {mailbox}"));
         let message = format!("{} failed at {step} ({})", self.address, self.auth.quote(&said));
         match mailbox {
+            _ if said.to_lowercase().contains("throttled") => net::rate_limit(message, net::wait::in_words(&said)),
             _ if may_pass => net::transient(message, None),
             None => net::refusal(401, format!("{message}; {}", self.auth.remedy())),
             Some(_) => eyre!(message),
