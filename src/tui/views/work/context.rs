@@ -59,7 +59,7 @@ impl Fact {
 
     /// As much of what is known as fits in `room`. The count is `count_width` wide, so that the sparks line up.
     fn remarks(&self, count_width: usize, room: usize, theme: Theme) -> Vec<Span<'static>> {
-        let count = vec![Span::raw(padded(&self.count, count_width.max(self.count.width())))];
+        let count = vec![Span::raw(format!("{:count_width$}", self.count))];
         let (real, more) = self.real.clone().unwrap_or_default();
         let short = Vec::from_iter(self.real.as_ref().map(|_| Span::styled(real.clone(), theme.real())));
         let long = Vec::from_iter(self.real.as_ref().map(|_| Span::styled(format!("{real} {more}"), theme.real())));
