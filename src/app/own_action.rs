@@ -2,18 +2,17 @@
 //!
 //! Only the user's config file defines such a command. Nothing that a queue, a policy or a store holds leads here.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::fmt::Write;
+use std::io::Read;
+use std::time::Duration;
 
 use cutline_core::queue::{Marks, Record, is_hidden};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::context::Precedents;
 use cutline_engine::store::Past;
+use cutline_read::system::os;
+use cutline_read::system::program::{self, ProgramEnding, ProgramProgress};
 use eyre::{Result, WrapErr, bail, ensure};
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 
 use crate::report::records::trail;
@@ -22,8 +21,6 @@ use crate::report::records::trail;
 const MOST_SHOWN_BYTES: u64 = 64 << 10;
 /// A command that prints more than this is ended, before it fills the disk.
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
-/// How often a running command is looked at.
-const GLANCE: Duration = Duration::from_millis(10);
 
 /// A shell command, and what the user calls it.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +38,7 @@ impl OwnAction {
         let is_excluded = rows.iter().any(|&row| queue.marks[row].has(Marks::EXCLUDED));
         ensure!(!is_excluded, "An excluded item is handed to no command, since its check may limit who reads it.");
         let precedents = Precedents::open(&evaluation.request, rows.len())?;
-        let mut input = io::BufWriter::new(tempfile::tempfile().wrap_err("cannot make a temporary file")?);
+        let mut input = String::new();
         queue.convert_records(
             rows.iter().copied(),
             |row, record| match (hidden, &precedents) {
@@ -51,52 +48,28 @@ impl OwnAction {
             },
             |items: Vec<Result<Value>>| items.into_iter().try_for_each(|item| Ok(writeln!(input, "{}", item?)?)),
         )?;
-        self.call(input.into_inner()?).wrap_err_with(|| format!("'{}' failed", self.name))
+        self.call(&input).wrap_err_with(|| format!("'{}' failed", self.name))
     }
 
-    /// Files stand in for pipes, so that a command that never reads, or leaves a child behind, holds nothing up.
-    fn call(&self, mut input: File) -> Result<String> {
-        let output = tempfile::tempfile()?;
-        let errors = tempfile::tempfile()?;
-        input.rewind()?;
-        let mut command = Command::new("sh");
-        command.args(["-c", &self.command]).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-        let mut child = command.process_group(0).spawn()?;
-        let status = self.wait(&mut child, [&output, &errors]);
-        if child.try_wait()?.is_none() {
-            // The group is the command's own, so this ends what it started too.
-            _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-            child.wait()?;
+    fn call(&self, input: &str) -> Result<String> {
+        let run = program::run(&mut os::shell(&self.command), input, &|progress| self.reason_to_end(progress))?;
+        match run.ending {
+            ProgramEnding::Ended(reason) => bail!("{reason}"),
+            ProgramEnding::Exited(status) if status.success() => {}
+            ProgramEnding::Exited(status) if run.last_words.is_empty() => bail!("it ended with {status}"),
+            ProgramEnding::Exited(status) => bail!("{} ({status})", run.last_words),
         }
-        let status = status?;
-        match text_of(&errors)?.lines().rfind(|line| !line.trim().is_empty()) {
-            _ if status.success() => Ok(text_of(&output)?),
-            Some(last_words) => bail!("{} ({status})", last_words.trim()),
-            None => bail!("it ended with {status}"),
-        }
+        let mut shown = Vec::new();
+        run.output.take(MOST_SHOWN_BYTES).read_to_end(&mut shown)?;
+        Ok(String::from_utf8_lossy(&shown).trim_end().to_owned())
     }
 
-    fn wait(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus> {
-        let started = Instant::now();
-        loop {
-            if let Some(status) = child.try_wait()? {
-                return Ok(status);
-            }
-            let seconds = self.timeout.as_secs();
-            ensure!(started.elapsed() < self.timeout, "it was ended after {seconds} s; its `timeout` can allow more");
-            for output in outputs {
-                ensure!(output.metadata()?.len() <= MOST_OUTPUT_BYTES, "it printed too much, and was ended");
-            }
-            std::thread::sleep(GLANCE);
+    fn reason_to_end(&self, progress: ProgramProgress) -> Option<String> {
+        if progress.elapsed >= self.timeout {
+            return Some(format!("it was ended after {} s; its `timeout` can allow more", self.timeout.as_secs()));
         }
+        (progress.bytes > MOST_OUTPUT_BYTES).then(|| "it printed too much, and was ended".to_owned())
     }
-}
-
-fn text_of(mut file: &File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(MOST_SHOWN_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned())
 }
 
 /// The item's own fields, and under `cutline` the same keys whatever tool the item came from.

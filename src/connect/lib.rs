@@ -13,5 +13,4 @@
 
 pub mod consoles;
 pub(crate) mod net;
-mod program;
 pub mod triager;

@@ -3,20 +3,20 @@
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::mem::ManuallyDrop;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread;
 
+use crossterm::event::MouseEventKind::Moved;
 use crossterm::event::{
-    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event, KeyCode, KeyModifiers,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, KeyCode,
+    KeyModifiers,
 };
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
-use cutline_read::system::{Temporary, signals};
+use cutline_read::system::{Temporary, TerminalSignal, os, signals};
 use eyre::{Result, WrapErr};
 use ratatui::backend::CrosstermBackend;
-use rustix::event::{PollFd, PollFlags, poll};
-use signal_hook::consts::SIGTSTP;
-use signal_hook::iterator::Signals;
 
 use super::theme::Theme;
 
@@ -57,7 +57,10 @@ impl Takeover {
     pub(crate) fn begin(mouse: bool) -> io::Result<Takeover> {
         terminal::enable_raw_mode()?;
         let takeover = Takeover;
-        execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+        execute!(io::stdout(), EnterAlternateScreen)?;
+        if os::INPUT_IS_ESCAPES {
+            execute!(io::stdout(), EnableBracketedPaste)?;
+        }
         capture_mouse(mouse).map(|()| takeover)
     }
 }
@@ -71,7 +74,9 @@ impl Drop for Takeover {
 fn restore() {
     // The terminal may be gone, and then there is nothing to restore.
     _ = terminal::disable_raw_mode();
-    _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    _ = capture_mouse(false);
+    _ = execute!(io::stdout(), DisableBracketedPaste);
+    _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
 }
 
 /// A panic on any thread ends the program with the terminal restored, rather than leave it half alive.
@@ -98,13 +103,17 @@ pub(crate) fn has_hung_up() -> bool {
 }
 
 pub(crate) fn capture_mouse(on: bool) -> io::Result<()> {
-    if on { send(MOUSE_ON) } else { execute!(io::stdout(), DisableMouseCapture) }
+    match on {
+        true if os::INPUT_IS_ESCAPES => send(MOUSE_ON),
+        true => execute!(io::stdout(), EnableMouseCapture),
+        false => execute!(io::stdout(), DisableMouseCapture),
+    }
 }
 
 /// Asks for the background colour. The answer arrives among the keys, so a terminal that gives no answer delays
 /// nothing.
 pub(crate) fn ask_background() -> io::Result<()> {
-    send(ASK_BACKGROUND)
+    if os::INPUT_IS_ESCAPES { send(ASK_BACKGROUND) } else { Ok(()) }
 }
 
 fn send(bytes: &[u8]) -> io::Result<()> {
@@ -113,9 +122,13 @@ fn send(bytes: &[u8]) -> io::Result<()> {
 
 /// Opens a link with `$BROWSER`, or else with the desktop's own opener. The link is one argument, and no shell sees it.
 pub(crate) fn browse(link: &str) -> Result<()> {
-    let named = std::env::var("BROWSER").unwrap_or_default();
-    let mut words = named.split(':').next().unwrap_or_default().split_whitespace().filter(|word| *word != "%s");
-    let program = words.next().unwrap_or(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
+    let named = std::env::split_paths(&std::env::var_os("BROWSER").unwrap_or_default()).next().unwrap_or_default();
+    let named = named.to_string_lossy();
+    let mut words: Vec<&str> = named.split_whitespace().filter(|word| *word != "%s").collect();
+    if words.is_empty() {
+        words.extend(os::LINK_OPENER);
+    }
+    let program = words.remove(0);
     let mut command = Command::new(program);
     command.args(words).arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut browser =
@@ -126,50 +139,32 @@ pub(crate) fn browse(link: &str) -> Result<()> {
 
 /// Stops the process as Ctrl-Z would in a shell, and returns after `fg`.
 pub(crate) fn stop_until_continued() -> io::Result<()> {
-    signal_hook::low_level::emulate_default_handler(SIGTSTP)
+    signals::suspend()
 }
 
 /// Starts the threads that turn input, signals and a closed terminal into messages.
 pub(crate) fn listen(messages: &Sender<Message>) -> io::Result<()> {
-    let signals = Signals::new(signals::take_over().into_iter().chain([SIGTSTP]))?;
     let for_signals = messages.clone();
-    thread::spawn(move || forward_signals(signals, &for_signals));
+    // A signal becomes a message, so that the loop can finish its writes and restore the terminal.
+    signals::listen(Arc::new(move |signal| {
+        _ = for_signals.send(if signal == TerminalSignal::Suspend { Message::Suspend } else { Message::Stop });
+    }))?;
     let for_input = messages.clone();
     thread::spawn(move || forward_input(&for_input));
-    let for_hangup = messages.clone();
-    thread::spawn(move || wait_for_hangup(&for_hangup));
     Ok(())
-}
-
-/// A signal becomes a message, so that the loop can finish its writes and restore the terminal.
-fn forward_signals(mut signals: Signals, messages: &Sender<Message>) {
-    for signal in signals.forever() {
-        let message = if signal == SIGTSTP { Message::Suspend } else { Message::Stop };
-        if messages.send(message).is_err() {
-            return;
-        }
-    }
 }
 
 /// Input that can no longer be read ends the dashboard.
 fn forward_input(messages: &Sender<Message>) {
     let mut reply = BackgroundReply::default();
     while let Ok(event) = event::read() {
-        if let Some(message) = reply.sift(event) {
+        // A Windows console also reports every bare movement of the mouse.
+        let is_idle = event.as_mouse_event().is_some_and(|mouse| mouse.kind == Moved);
+        if !is_idle && let Some(message) = reply.sift(event) {
             _ = messages.send(message);
         }
     }
     _ = messages.send(Message::Stop);
-}
-
-/// A terminal can close without a SIGHUP, and the thread that reads it would then spin.
-fn wait_for_hangup(messages: &Sender<Message>) {
-    let output = io::stdout();
-    let mut watched = [PollFd::new(&output, PollFlags::empty())];
-    while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
-    if watched[0].revents().contains(PollFlags::HUP) {
-        _ = messages.send(Message::Stop);
-    }
 }
 
 /// Picks `ESC ] 11;rgb:RRRR/GGGG/BBBB` out of the keys, where its letters would be taken for reviews.

@@ -1,12 +1,12 @@
 //! Runs the user's command once. Items reach it on standard input, and never on a command line.
 
 use std::io::{self, Read};
-use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use cutline_read::system::Temporary;
+use cutline_read::system::program::{self, ProgramEnding, ProgramProgress};
+use cutline_read::system::{Temporary, os};
 use eyre::{Result, WrapErr};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -15,7 +15,6 @@ use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 use super::reply::answers_in;
 use super::rubric::Rubric;
 use super::scripts;
-use crate::program::{self, Ending, Progress};
 
 const RUBRIC: &str = "rubric.md";
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
@@ -70,8 +69,8 @@ impl TriagerCommand {
     }
 
     fn call(&self, input: &str, stop: &AtomicBool) -> io::Result<Reply> {
-        let mut command = Command::new("sh");
-        command.args(["-c", &self.command]).env("CUTLINE_RUBRIC", self.folder.path().join(RUBRIC));
+        let mut command = os::shell(&self.command);
+        command.env("CUTLINE_RUBRIC", self.folder.path().join(RUBRIC));
         let run = program::run(&mut command, input, &|progress| self.reason_to_end(&progress, stop))?;
         // What lies past the limit might take an answer back, so none counts.
         if run.output.metadata()?.len() > MOST_OUTPUT_BYTES {
@@ -80,8 +79,8 @@ impl TriagerCommand {
         let mut bytes = Vec::new();
         run.output.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
         let mut fault = match run.ending {
-            Ending::Exited(status) => (!status.success()).then(|| format!("the command ended with {status}")),
-            Ending::Ended(reason) => Some(reason),
+            ProgramEnding::Exited(status) => (!status.success()).then(|| format!("the command ended with {status}")),
+            ProgramEnding::Ended(reason) => Some(reason),
         };
         if let Some(fault) = fault.as_mut().filter(|_| !run.last_words.is_empty()) {
             *fault += &format!(" ({})", run.last_words.chars().take(200).collect::<String>());
@@ -89,7 +88,7 @@ impl TriagerCommand {
         Ok(Reply { output: String::from_utf8_lossy(&bytes).into_owned(), fault })
     }
 
-    fn reason_to_end(&self, progress: &Progress, stop: &AtomicBool) -> Option<String> {
+    fn reason_to_end(&self, progress: &ProgramProgress, stop: &AtomicBool) -> Option<String> {
         if progress.bytes > MOST_OUTPUT_BYTES {
             Some(too_much_output())
         } else if progress.elapsed >= self.timeout {

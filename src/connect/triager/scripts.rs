@@ -7,10 +7,10 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use cutline_read::system::os::is_program;
 use regex::{Captures, Regex};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -158,10 +158,6 @@ fn is_settings(file: &Path) -> bool {
 
 fn has_ending(file: &Path, endings: &[&str]) -> bool {
     file.extension().is_some_and(|ending| endings.iter().any(|own| ending.eq_ignore_ascii_case(own)))
-}
-
-fn is_program(file: &Path) -> bool {
-    file.metadata().is_ok_and(|facts| facts.is_file() && facts.permissions().mode() & 0o111 != 0)
 }
 
 fn has_shebang(file: &Path) -> bool {

@@ -1,11 +1,11 @@
 //! A store's files. While it is open, SQLite keeps two more beside it: the write-ahead log and the log's index. They
 //! belong to whoever opened the store first, and nobody who may not write them can write the store.
 
-use std::fs::Metadata;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use cutline_read::system::os;
 
 /// The paths of a store and of its two side files.
 pub(crate) struct Files {
@@ -36,36 +36,28 @@ impl Files {
 
     /// Root counts as the owner, because SQLite gives the files that root makes to the store's owner.
     pub(crate) fn is_own(&self) -> bool {
-        rustix::process::geteuid().is_root() || self.store.metadata().is_ok_and(|file| is_own(&file))
+        os::is_superuser() || os::is_own(&self.store)
     }
 
-    /// Gives the side files the store's group, so that those who share the store through that group can use them.
+    /// Gives the side files the store's rights, so that those who share the store can use them.
     pub(crate) fn share_side_files(&self) {
-        let Ok(store) = self.store.metadata() else { return };
         for path in [&self.log, &self.index] {
             // This fails for a file that someone else made, who has done the same.
-            _ = std::os::unix::fs::lchown(path, None, Some(store.gid()));
+            _ = os::share_like(&self.store, path);
         }
     }
 
     /// Removes the empty log that SQLite makes for a user who may not write the store, when the owner's log goes just
     /// as it is opened. Returns whether there was such a log.
     pub(crate) fn remove_stray_log(&self) -> bool {
-        let is_stray = !self.is_own() && self.log.metadata().is_ok_and(|log| is_own(&log) && log.len() == 0);
+        let is_stray = !self.is_own() && os::is_own(&self.log) && size_and_time(&self.log).is_none();
         is_stray && std::fs::remove_file(&self.log).is_ok()
     }
 
     /// A side file that another user has made, and that only that user may write.
     pub(crate) fn foreign_side_file(&self) -> Option<&Path> {
-        [&self.log, &self.index]
-            .into_iter()
-            .map(PathBuf::as_path)
-            .find(|path| path.metadata().is_ok_and(|file| !is_own(&file) && file.mode() & 0o022 == 0))
+        [&self.log, &self.index].into_iter().map(PathBuf::as_path).find(|path| os::is_foreign(path))
     }
-}
-
-fn is_own(file: &Metadata) -> bool {
-    file.uid() == rustix::process::geteuid().as_raw()
 }
 
 /// `None` for a file that is missing or empty.

@@ -3,10 +3,11 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use eyre::{Result, WrapErr};
+
+use crate::system::os;
 
 pub(crate) const NO_SPOOL: &str =
     "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
@@ -46,7 +47,7 @@ impl Spool {
                 file
             }
         };
-        file.write_all_at(bytes, *length).wrap_err(NO_SPOOL)?;
+        os::write_all_at(&file, bytes, *length).wrap_err(NO_SPOOL)?;
         let offset = *length;
         *length += bytes.len() as u64;
         Ok(Spooled::InFile { file, offset })
@@ -57,7 +58,7 @@ impl Spooled {
     /// Fills `buffer`, which must be as long as the text.
     pub(crate) fn read(&self, buffer: &mut [u8]) -> io::Result<()> {
         match self {
-            Spooled::InFile { file, offset } => file.read_exact_at(buffer, *offset),
+            Spooled::InFile { file, offset } => os::read_exact_at(file, buffer, *offset),
             Spooled::InMemory(bytes) => io::Read::read_exact(&mut bytes.as_slice(), buffer),
         }
     }

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -12,6 +11,7 @@ use eyre::{Result, WrapErr, ensure};
 
 use crate::formats::{self, BYTE_ORDER_MARK, Block, Feed, ReadContext};
 use crate::limits;
+use crate::system::os::{self, FileId};
 
 /// How long to wait before looking again at a file that has nothing new.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -28,7 +28,7 @@ pub(crate) fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Fe
         return formats::open(name, Box::new(file), None, context);
     }
     let mut start = [0; 4];
-    let length = file.read_at(&mut start, 0).wrap_err_with(|| format!("cannot read {name}"))?;
+    let length = os::read_at(&file, &mut start, 0).wrap_err_with(|| format!("cannot read {name}"))?;
     let is_binary = matches!(
         start[..length],
         [0x1F, 0x8B, ..]
@@ -135,7 +135,7 @@ impl Follower {
         // A successor is looked for first, so that the old file is read to its end after its writer has moved on.
         let has_moved_on = self.look_for_successor()?;
         let mut bytes = vec![0; self.tail.len() + READ_BYTES];
-        let count = self.file.read_at(&mut bytes, self.offset - self.tail.len() as u64)?;
+        let count = os::read_at(&self.file, &mut bytes, self.offset - self.tail.len() as u64)?;
         match (bytes[..count].strip_prefix(self.tail.as_slice()), has_moved_on) {
             (None, _) => self.start_over(),
             (Some([]), false) => return Ok(false),
@@ -157,7 +157,7 @@ impl Follower {
     /// Whether something has been written to a later file of the same name.
     fn look_for_successor(&mut self) -> io::Result<bool> {
         match File::open(&self.path) {
-            Ok(named) if inode(&named)? != inode(self.successors.back().unwrap_or(&self.file))? => {
+            Ok(named) if FileId::of(&named)? != FileId::of(self.successors.back().unwrap_or(&self.file))? => {
                 self.successors.push_back(named);
             }
             // A new file may be given its owner a moment after it is made.
@@ -223,12 +223,6 @@ impl Follower {
         }
         self.pending.push(b'\n');
     }
-}
-
-/// What tells one file from another, whatever their names.
-fn inode(file: &File) -> io::Result<(u64, u64)> {
-    let facts = file.metadata()?;
-    Ok((facts.dev(), facts.ino()))
 }
 
 fn column_names(line: &str) -> Vec<String> {

@@ -1,15 +1,15 @@
 //! Temporary files and folders that need a name. Each is removed when it is dropped, and at the latest when the
 //! program ends, even by a signal. A file that needs no name is better made with `tempfile::tempfile`.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use eyre::{Result, WrapErr};
 
-use super::signals;
+use super::os::{self, signals};
+use super::readers::Readers;
 
 const PREFIX: &str = ".cutline-";
 
@@ -28,22 +28,18 @@ pub struct Temporary(PathBuf);
 impl Temporary {
     /// A folder in TMPDIR that only its owner can enter.
     pub fn folder() -> Result<Temporary> {
-        let made = Temporary::register(|| {
-            let folder = builder(0o700).tempdir()?;
-            Ok(((), folder.keep()))
-        });
+        let made = Temporary::register(|| Ok(builder().make(os::create_private_folder)?.keep()?));
         let ((), folder) = made.wrap_err("cannot make a temporary folder; check TMPDIR")?;
         Ok(folder)
     }
 
     /// A file in TMPDIR that only its owner can read.
     pub fn file() -> io::Result<(File, Temporary)> {
-        Temporary::file_in(&std::env::temp_dir(), 0o600)
+        Temporary::file_in(&std::env::temp_dir(), Readers::Owner)
     }
 
-    /// The umask narrows `mode`, as it does for any new file.
-    pub fn file_in(folder: &Path, mode: u32) -> io::Result<(File, Temporary)> {
-        Temporary::register(|| Ok(builder(mode).tempfile_in(folder)?.keep()?))
+    pub fn file_in(folder: &Path, readers: Readers) -> io::Result<(File, Temporary)> {
+        Temporary::register(|| Ok(builder().make_in(folder, |path| os::create_new(path, readers))?.keep()?))
     }
 
     pub fn path(&self) -> &Path {
@@ -83,9 +79,9 @@ impl Drop for Temporary {
     }
 }
 
-fn builder(mode: u32) -> tempfile::Builder<'static, 'static> {
+fn builder() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(PREFIX).permissions(Permissions::from_mode(mode));
+    builder.prefix(PREFIX);
     builder
 }
 

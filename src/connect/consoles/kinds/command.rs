@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use cutline_core::queue::pulled::State;
+use cutline_read::system::program::{self, ProgramEnding, ProgramProgress};
 use eyre::{OptionExt, Report, Result, WrapErr, bail, ensure, eyre};
 use foldhash::HashSet;
 use jiff::Timestamp;
@@ -21,7 +22,6 @@ use super::trail::state_by_comment;
 use crate::consoles::console::{Closing, Console, Item, REOPENING_COMMENT, TakePage};
 use crate::consoles::settings::Settings;
 use crate::net::{self, Auth, Retry, Secret};
-use crate::program::{self, Ending, Progress};
 
 pub(crate) const KIND: Kind =
     Kind { names: &["command"], keys: &[&["run", "name", "token_env"]], pause: Duration::ZERO, open };
@@ -93,7 +93,7 @@ impl Program {
         Auth::None.quote(&self.secrets.iter().fold(text.to_owned(), |text, secret| secret.hide_in(&text)))
     }
 
-    fn reason_to_end(&self, progress: &Progress) -> Option<String> {
+    fn reason_to_end(&self, progress: &ProgramProgress) -> Option<String> {
         if progress.silence >= self.timeout {
             return Some(format!("printed nothing for {:?}; timeout allows more", self.timeout));
         }
@@ -109,8 +109,8 @@ impl Program {
         let said =
             if run.last_words.is_empty() { String::new() } else { format!(" ({})", self.quote(&run.last_words)) };
         match run.ending {
-            Ending::Exited(status) if status.success() => Ok(run.output),
-            Ending::Exited(status) => {
+            ProgramEnding::Exited(status) if status.success() => Ok(run.output),
+            ProgramEnding::Exited(status) => {
                 let message = format!("{} ended with {status}{said}", self.name());
                 Err(match status.code() {
                     Some(TRY_AGAIN) => net::transient(message, net::wait::in_words(&run.last_words)),
@@ -118,7 +118,7 @@ impl Program {
                     _ => Report::msg(message),
                 })
             }
-            Ending::Ended(reason) => bail!("{} {reason}{said}", self.name()),
+            ProgramEnding::Ended(reason) => bail!("{} {reason}{said}", self.name()),
         }
     }
 

@@ -8,11 +8,10 @@ mod place;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use cutline_read::Input;
-use cutline_read::system::{Readers, Temporary};
+use cutline_read::system::{Readers, Temporary, os};
 use eyre::{Result, WrapErr, bail, ensure};
 
 pub use self::kind::OutputKind;
@@ -90,12 +89,9 @@ impl Output {
     }
 
     fn replace<T>(&self, target: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
-        let (mut file, draft) = Temporary::file_in(folder_of(target), self.readers.mode())?;
-        if let Ok(old) = target.metadata() {
-            // Only a member of the old file's group can keep it, and its rights must not pass to another group.
-            let has_group = fchown(&file, None, Some(old.gid())).is_ok();
-            let mode = if has_group { old.mode() } else { old.mode() & !0o070 | (old.mode() & 0o007) << 3 };
-            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode))?;
+        let (mut file, draft) = Temporary::file_in(folder_of(target), self.readers)?;
+        if target.exists() {
+            os::keep_rights(target, draft.path())?;
         }
         self.readers.restrict(draft.path())?;
         let written = write(&mut file)?;
@@ -114,7 +110,7 @@ impl Request {
             bail!("the store {} is not a file; name one with --store PATH", path.display());
         };
         // SQLite gives the side files the mode of the store. If the file cannot be made, `Store::create` says why.
-        if File::options().write(true).create_new(true).mode(output.readers.mode()).open(file).is_ok() {
+        if os::create_new(file, output.readers).is_ok() {
             output.readers.restrict(file).wrap_err_with(|| format!("cannot write the store {}", path.display()))?;
         }
         let store = Store::create(&path)?;
@@ -139,7 +135,7 @@ fn queues_read(request: &Request) -> Vec<PathBuf> {
 fn path_of(input: &Input) -> PathBuf {
     match input {
         Input::Path(path) => path.clone(),
-        Input::Stdin => PathBuf::from("/dev/stdin"),
+        Input::Stdin => PathBuf::from(os::STANDARD_INPUT),
     }
 }
 
@@ -187,7 +183,7 @@ fn readers_of_sources(file: &Path, kind: OutputKind, request: &Request) -> Reade
     present.map(|source| Readers::of(source, file)).fold(Readers::Everyone, Readers::and)
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
 

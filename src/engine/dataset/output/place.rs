@@ -1,10 +1,10 @@
 //! Where a path really leads: through links, to a file that is replaced or to a stream that is written to.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+
+use cutline_read::system::os::{self, FileId};
 
 /// What SQLite, and a push's lock, add to the name of a store.
 const SIDE_ENDINGS: [&str; 4] = ["-wal", "-shm", "-journal", ".lock"];
@@ -25,17 +25,17 @@ pub(crate) struct Stream {
 
 impl Place {
     pub(crate) fn of(path: &Path) -> io::Result<Place> {
-        let path = if path.as_os_str() == "-" { Path::new("/dev/stdout") } else { path };
+        let path = if path.as_os_str() == "-" { Path::new(os::STANDARD_OUTPUT) } else { path };
         let target = resolved(path)?;
-        let Ok(facts) = target.metadata() else { return Ok(Place::File(target)) };
-        if facts.file_type().is_block_device() {
+        if os::is_disk(&target) {
             return Err(io::Error::other("it is a disk"));
         }
         // Replacing the file to which standard output goes would lose all that is printed.
-        if facts.is_file() && !is_descriptor(&target) && standard_stream(&facts).is_none() {
+        let is_open = os::is_descriptor(&target) || os::standard_stream(&target).is_some();
+        if !is_open && (target.is_file() || !target.exists()) {
             return Ok(Place::File(target));
         }
-        let file = target.canonicalize().ok().filter(|_| facts.is_file());
+        let file = target.canonicalize().ok().filter(|file| file.is_file());
         Ok(Place::Stream(Stream { path: target, file }))
     }
 
@@ -51,28 +51,8 @@ impl Place {
 impl Stream {
     /// Standard output is not opened anew, since it would then be written from two positions.
     pub(crate) fn open(&self) -> io::Result<File> {
-        standard_stream(&self.path.metadata()?).map_or_else(|| File::options().append(true).open(&self.path), Ok)
+        os::standard_stream(&self.path).map_or_else(|| File::options().append(true).open(&self.path), Ok)
     }
-}
-
-/// Standard output or standard error, if it is this file.
-fn standard_stream(facts: &Metadata) -> Option<File> {
-    duplicate_if_same(io::stdout().as_fd(), facts).or_else(|| duplicate_if_same(io::stderr().as_fd(), facts))
-}
-
-fn duplicate_if_same(descriptor: BorrowedFd, facts: &Metadata) -> Option<File> {
-    let file = File::from(descriptor.try_clone_to_owned().ok()?);
-    (identity(&file.metadata().ok()?) == identity(facts)).then_some(file)
-}
-
-fn identity(facts: &Metadata) -> (u64, u64) {
-    (facts.dev(), facts.ino())
-}
-
-/// Such as `/dev/fd/3`, which Linux turns into `/proc/PID/fd/3`.
-fn is_descriptor(path: &Path) -> bool {
-    let is_in_system_folder = path.starts_with("/proc") || path.starts_with("/dev/fd");
-    is_in_system_folder && path.parent().is_some_and(|folder| folder.ends_with("fd"))
 }
 
 /// Follows links, even to a file that does not exist yet, but not through a descriptor.
@@ -83,7 +63,7 @@ pub(crate) fn resolved(path: &Path) -> io::Result<PathBuf> {
         let Ok(folder) = folder.canonicalize() else { return Ok(path) };
         path = folder.join(name);
         match fs::read_link(&path) {
-            Ok(next) if !is_descriptor(&path) => path = folder.join(next),
+            Ok(next) if !os::is_descriptor(&path) => path = folder.join(next),
             _ => return Ok(path),
         }
     }
@@ -92,8 +72,8 @@ pub(crate) fn resolved(path: &Path) -> io::Result<PathBuf> {
 
 /// A hard link is the same file too.
 pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
-    match (one.metadata(), other.metadata()) {
-        (Ok(one), Ok(other)) => identity(&one) == identity(&other),
+    match (FileId::at(one), FileId::at(other)) {
+        (Ok(one), Ok(other)) => one == other,
         _ => resolved(one).is_ok_and(|one| resolved(other).is_ok_and(|other| one == other)),
     }
 }

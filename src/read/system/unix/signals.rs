@@ -9,15 +9,18 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use rustix::event::{PollFd, PollFlags, poll};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
+
+use crate::system::TerminalSignal;
 
 const STOPPING: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 static IS_TAKEN_OVER: AtomicBool = AtomicBool::new(false);
 
 /// Returns the signals on which the caller must now end the program.
-pub fn take_over() -> Vec<c_int> {
+fn take_over() -> Vec<c_int> {
     IS_TAKEN_OVER.store(true, SeqCst);
     // `nohup` ignores the hang-up so that a command outlives its terminal.
     STOPPING.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal)).collect()
@@ -32,8 +35,39 @@ pub fn interruption() -> io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+/// Tells `listener` of each signal and of the terminal's closing, from other threads. The caller must then end the
+/// program itself.
+pub fn listen(listener: Arc<dyn Fn(TerminalSignal) + Send + Sync>) -> io::Result<()> {
+    let mut signals = Signals::new(take_over().into_iter().chain([SIGTSTP]))?;
+    let of_signals = listener.clone();
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            of_signals(if signal == SIGTSTP { TerminalSignal::Suspend } else { TerminalSignal::Stop });
+        }
+    });
+    std::thread::spawn(move || {
+        if wait_for_hangup() {
+            listener(TerminalSignal::Stop);
+        }
+    });
+    Ok(())
+}
+
+/// A terminal can close without a SIGHUP, and the thread that reads it would then spin.
+fn wait_for_hangup() -> bool {
+    let output = io::stdout();
+    let mut watched = [PollFd::new(&output, PollFlags::empty())];
+    while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
+    watched[0].revents().contains(PollFlags::HUP)
+}
+
+/// Stops the process as Ctrl-Z would in a shell, and returns after `fg`.
+pub fn suspend() -> io::Result<()> {
+    signal_hook::low_level::emulate_default_handler(SIGTSTP)
+}
+
 /// Calls `clean_up` when a signal is about to end the program.
-pub(super) fn before_dying(clean_up: fn()) -> io::Result<()> {
+pub(crate) fn before_dying(clean_up: fn()) -> io::Result<()> {
     let mut signals = Signals::new(STOPPING.into_iter().filter(|&signal| !is_ignored(signal)))?;
     std::thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
