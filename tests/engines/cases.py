@@ -81,6 +81,7 @@ CASES = [
     Case("a model with every kind of step", "signals", "--model model.toml --map verdict= --map confidence= --map time="),
     Case("exceptions of every kind", "excepted", "--policy exceptions.toml"),
     Case("exceptions under another bar", "excepted", "--policy exceptions.toml --bar 0.4 --floor off", sql_options="--sample queue.csv"),
+    Case("a scope", "excepted", "--policy scope.toml"),
     Case("exceptions with no score", "excepted", "--map verdict= --map confidence= --close-when 'rule == scan' --escalate-when 'port is missing'"),
     Case("a learned model with every kind of term", "present", "--model learned.toml --bar 50", learn="--use +host"),
     Case("a learned model that requires a number", "present", "--model learned.toml --bar 48", learn="--use size"),

@@ -27,7 +27,7 @@ class Trial:
     def __init__(self, binary: str, case: Case, table: Table, folder: Path) -> None:
         self.binary, self.case, self.table, self.folder = binary, case, table, folder
         folder.mkdir()
-        for name in ("model.toml", "exceptions.toml", "values.toml"):
+        for name in ("model.toml", "exceptions.toml", "values.toml", "scope.toml"):
             shutil.copy(Path(__file__).with_name(name), folder)
         self.save(table, "queue.csv")
         if case.learn:

@@ -10,7 +10,7 @@ use eyre::{Result, bail};
 use super::dialect::double;
 use super::exceptions::{self, Values};
 use super::steps::{Steps, all, any, case};
-use super::{SqlPlan, comment, scorecard};
+use super::{SqlPlan, comment, scope, scorecard};
 
 /// What the expression gives for a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub fn decision(plan: &SqlPlan, naming: Naming, table: Option<&str>) -> Result<S
     let gives = match naming {
         Naming::Decision => "'close', 'escalate' or, when a model's check fails, 'exclude'",
         Naming::Rule => {
-            "the rule that decides: 'check', 'floor', 'unreadable', 'exception', 'verdict', 'bar' or 'cleared'"
+            "the rule that decides: 'check', 'floor', 'out_of_scope', 'unreadable', 'exception', 'verdict', 'bar' or 'cleared'"
         }
     };
     let table = table.map_or(Ok("TABLE".to_owned()), |table| plan.dialect.table(table))?;
@@ -69,6 +69,12 @@ pub fn decision(plan: &SqlPlan, naming: Naming, table: Option<&str>) -> Result<S
         ),
     ];
     header.extend(plan.exceptions.iter().map(exception_in_words));
+    if !plan.scope.is_empty() {
+        header.push(
+            "A rule or a triager that the policy has never seen escalates. No store's stop reaches this SQL."
+                .to_owned(),
+        );
+    }
     header.push(format!("  SELECT *, <this expression> AS decision FROM {table}"));
     Ok(format!("{}{}\n", comment(&header), steps.giving(&result)))
 }
@@ -108,15 +114,15 @@ fn rules(
         let is_whole = weight.iter().map(|weight| format!("{weight} IS NOT NULL"));
         rules.push((all(is_whole.chain([scoring.excluded.clone()])), Rule::Check));
     }
-    let mut needed: Vec<String> = weight.into_iter().collect();
     let sources = plan.exception_sources()?;
     let needs_level = floor != Floor::Off || is_read(plan, &sources, Role::Severity);
     let level = if needs_level { level(steps, plan, words)? } else { None };
+    let mut lacks_level = None;
     if let (Floor::At(floor), Some(level)) = (floor, &level) {
         rules.push((format!("{level} >= {}", floor.0), Rule::Floor));
-        needed.push(level.clone());
+        lacks_level = Some((format!("{level} IS NULL"), Rule::Unreadable));
     }
-    rules.extend(needed.into_iter().map(|value| (format!("{value} IS NULL"), Rule::Unreadable)));
+    rules.extend(weight.map(|weight| (format!("{weight} IS NULL"), Rule::Unreadable)));
     let closes = verdict(steps, plan, words)?;
     let modelled = scoring.map(|scoring| scoring.score);
     let confidence = number(steps, plan, &sources, Role::Confidence)?;
@@ -126,7 +132,10 @@ fn rules(
     let mut needed: Vec<String> = [closes.clone(), modelled, number.clone()].into_iter().flatten().collect();
     needed.dedup();
     let values = Values { level, closes, confidence, score, number, needed };
-    rules.extend(exceptions::rules(steps, plan, &words.scale, &values, bar)?);
+    let of_exceptions = exceptions::rules(steps, plan, &words.scale, &values, bar)?;
+    rules.extend(scope::rules(steps, plan, &values, &of_exceptions)?);
+    rules.extend(lacks_level);
+    rules.extend(of_exceptions);
     rules.extend(values.rules_of_bar(plan.cut, bar, None));
     Ok((rules, if plan.cut == Cut::Verdict && bar != Bar::None { Rule::Cleared } else { Rule::Bar }))
 }

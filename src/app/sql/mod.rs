@@ -22,6 +22,7 @@ mod learned;
 mod matching;
 mod plan;
 mod reading;
+mod scope;
 mod scorecard;
 mod steps;
 mod typed;

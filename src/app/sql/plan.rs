@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cutline_core::mapping::{Mapping, Words};
-use cutline_core::policy::{Bar, Cut, Exception};
+use cutline_core::policy::{Bar, Cut, Exception, PolicyScope};
 use cutline_core::queue::condition::{Condition, FieldSource, repeats_of};
 use cutline_core::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use cutline_engine::dataset::{Evaluation, Request, refuse_hindsight};
@@ -39,6 +39,8 @@ pub struct SqlPlan {
     pub(super) floor: Option<String>,
     /// The exceptions that are in force.
     pub(super) exceptions: Vec<Exception>,
+    /// Empty for a policy that covers everything.
+    pub(super) scope: Arc<PolicyScope>,
     pub(super) zone: TimeZone,
     /// The table's columns, when a sample shows them.
     pub(super) columns: Option<Vec<String>>,
@@ -91,6 +93,7 @@ impl SqlPlan {
             bar: request.bar,
             floor: request.floor.clone(),
             exceptions: in_force(request),
+            scope: request.scope.clone().unwrap_or_default(),
             zone: request.zone.clone(),
             columns: None,
         };
@@ -111,6 +114,7 @@ impl SqlPlan {
             bar: sample.request.bar,
             floor: sample.request.floor.clone(),
             exceptions: in_force(&sample.request),
+            scope: sample.request.scope.clone().unwrap_or_default(),
             zone: sample.request.zone.clone(),
             columns: Some(sample.queue.source.fields()),
         };
@@ -233,7 +237,12 @@ impl SqlPlan {
         Ok(sources)
     }
 
-    /// The columns that the model, the exceptions and the row filter read.
+    /// The column behind a name in the policy's scope. `None` when the table is known to lack it.
+    pub(super) fn scope_column(&self, name: &str) -> Option<String> {
+        if name == PolicyScope::RULE { self.roles.get(&Role::Rule).cloned() } else { self.locate(name) }
+    }
+
+    /// The columns that the model, the exceptions, the scope and the row filter read.
     pub(super) fn input_fields(&self) -> Result<Vec<String>> {
         let mut fields = Vec::new();
         if let Some(card) = &self.card {
@@ -256,6 +265,7 @@ impl SqlPlan {
                 FieldSource::Other(_) => {}
             }
         }
+        fields.extend(self.scope.0.keys().filter_map(|name| self.scope_column(name)));
         let skip = self.skip()?;
         let known = self.columns.as_deref().unwrap_or_default();
         for &role in self.roles.keys() {

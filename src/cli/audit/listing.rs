@@ -6,7 +6,8 @@ use std::io;
 use cutline_app::report::records::{self, Format, Put, trail};
 use cutline_app::report::text::{paragraph, table};
 use cutline_core::queue::Record;
-use cutline_engine::explain::format::{count, counted, inert, shortened, value};
+use cutline_engine::explain::format::{capitalised, count, counted, inert, shortened, value};
+use cutline_engine::explain::live;
 use cutline_engine::store::{Closure, ReviewIndex, Search, Store};
 use eyre::Result;
 use serde_json::{Value, json};
@@ -147,6 +148,7 @@ fn in_full(closure: &Closure) -> String {
         ("Closed", Some(format!("{} by {}, from {}", trail::moment(closure.at), run.stamp.who, entry.place))),
         ("Rule", Some(format!("{}. {}", entry.rule, entry.why))),
         ("Policy", Some(run.policy.in_words.clone())),
+        ("Sign-off", run.sign_off.as_ref().map(|sign_off| capitalised(&live::sign_off(sign_off)))),
         ("Reason", entry.reason.clone()),
         ("Confidence", entry.confidence.map(|confidence| confidence.to_string())),
         ("Score", entry.score.map(value)),

@@ -1,5 +1,6 @@
 //! What a triager's answer must hold, and how it joins its item.
 
+use cutline_core::policy::PolicyScope;
 use cutline_core::queue::{Cell, Record, same_name};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::breakdown::number;
@@ -9,12 +10,13 @@ use serde_json::{Map, Value, json};
 pub type AskResult = Result<Value, String>;
 
 /// In an endpoint's answers: whether the confidence is `logprob` or `stated`.
-pub const CONFIDENCE_KIND: &str = "confidence_kind";
+pub const CONFIDENCE_KIND: &str = PolicyScope::CONFIDENCE_KIND;
+/// In every answer: which triager gave it, so that a policy can tell another from the one that it was chosen on.
+pub(crate) const TRIAGER: &str = PolicyScope::TRIAGER;
 /// In an endpoint's answers: what the model wrote, whichever kind the confidence is.
 pub(crate) const STATED_CONFIDENCE: &str = "stated_confidence";
-/// Fields that describe a confidence. Those of an earlier answer would be false of a new confidence, and would sway a
-/// triager.
-pub(crate) const ABOUT_CONFIDENCE: [&str; 2] = [CONFIDENCE_KIND, STATED_CONFIDENCE];
+/// Fields that describe an answer. Those of an earlier answer would be false of a new one, and would sway a triager.
+pub(crate) const ABOUT_ANSWER: [&str; 3] = [CONFIDENCE_KIND, STATED_CONFIDENCE, TRIAGER];
 
 /// What a triager is asked for: a verdict with a confidence, or a paper's grade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +69,7 @@ impl AnswerKind {
     /// An item's fields with its answer added. A value that the answer would replace is kept as `earlier_…`. Without an
     /// answer the item escalates.
     pub fn added(self, fields: Map<String, Value>, outcome: &AskResult, names: &[String; 3]) -> Value {
-        let about: &[&str] = if self == AnswerKind::Verdict { &ABOUT_CONFIDENCE } else { &[] };
+        let about: &[&str] = if self == AnswerKind::Verdict { &ABOUT_ANSWER } else { &[TRIAGER] };
         let mut kept = Map::new();
         for (name, value) in fields {
             let mut replaced = names.iter().map(String::as_str).chain(about.iter().copied());

@@ -26,6 +26,11 @@ pub trait TriagerClient: Sync {
     /// A hash that differs when the triager or its rubric does.
     fn fingerprint(&self) -> u64;
 
+    /// What a policy knows the triager by, with its rubric. A command's own text may hold a secret, so it is only hashed.
+    fn identity(&self) -> String {
+        format!("command {:016x}", self.fingerprint())
+    }
+
     /// All that the triager gets for this item, as a line of JSON.
     fn request_for(&self, item: &OutgoingItem) -> String;
 

@@ -7,7 +7,7 @@ use cutline_engine::dataset::hindsight::{Hindsight, without_tags};
 use eyre::{Result, bail, ensure};
 use serde_json::{Map, Value};
 
-use super::answer::{ABOUT_CONFIDENCE, AnswerKind};
+use super::answer::{ABOUT_ANSWER, AnswerKind};
 use super::disclosed::{Disclosed, Reason};
 use super::secrets;
 
@@ -264,7 +264,7 @@ impl Narrowing<'_> {
 
 fn swaying_fields(evaluation: &Evaluation, kind: AnswerKind) -> Vec<String> {
     let mut fields = evaluation.telling_fields().triage;
-    for answer in kind.fields().into_iter().chain(ABOUT_CONFIDENCE) {
+    for answer in kind.fields().into_iter().chain(ABOUT_ANSWER) {
         fields.extend([answer.to_owned(), format!("earlier_{answer}")]);
     }
     fields.extend(evaluation.model.iter().flat_map(|model| model.card.hidden.clone()));

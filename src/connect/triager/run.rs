@@ -9,7 +9,7 @@ use cutline_engine::store::Store;
 use eyre::{Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::answer::AskResult;
+use super::answer::{AskResult, TRIAGER};
 use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 
 /// A triager that has answered nothing in this many calls is broken, and is not called for the rest.
@@ -95,6 +95,10 @@ impl TriagerRun {
         })?;
         ensure!(!stop.load(Relaxed), "stopped{resume}");
         ensure!(has_answered, "{name} answered no item: {silence}");
+        let identity = self.triager.identity();
+        for answer in outcomes.iter_mut().flatten() {
+            answer[TRIAGER] = identity.as_str().into();
+        }
         Ok(outcomes)
     }
 

@@ -16,7 +16,7 @@ pub struct Run {
     pub policy: Arc<Policy>,
     /// The policy's severities.
     pub scale: Arc<Scale>,
-    /// `None` for a run in an older store that has not been written since.
+    /// `None` for a run by an older cutline.
     pub sign_off: Option<SignOff>,
     /// The title of the queue that the run decided.
     pub queue: String,

@@ -14,7 +14,8 @@ use super::live::stops::recorded_stop;
 use super::policy::SharedPolicy;
 use super::stamp::timestamp;
 use super::{
-    Circumstances, DecidedItem, Fate, Policy, Review, ReviewIndex, Run, SignOff, Stamp, Store, Subject, standings,
+    Circumstances, DecidedItem, Fate, Policy, Review, ReviewIndex, Run, SignOff, Signature, Stamp, Store, Subject,
+    standings,
 };
 
 /// The little that a store keeps of an escalated item: enough to count the incidents that were caught.
@@ -156,6 +157,8 @@ impl Store {
         let (policy_number, queue, share, who, at) =
             connection.prepare_cached(RUN)?.query_row([number], |row| row.try_into())?;
         let sign_off = connection.prepare_cached(SIGN_OFF)?.query_row([number], SignOff::read).optional()?;
+        // An upgrade makes up a sign-off for the running test, and a closure must not show that as its own.
+        let sign_off = sign_off.filter(|own| own.hash.is_some() || own.signature != Signature::Unverified);
         let SharedPolicy { policy, scale } = self.shared_policy(connection, policy_number)?;
         Ok(Run {
             number,

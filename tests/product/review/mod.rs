@@ -7,6 +7,7 @@ mod durability;
 mod endpoint;
 mod findings;
 mod histories;
+mod live;
 mod migration;
 mod plans;
 mod policies;

@@ -46,8 +46,8 @@ fn a_run_that_closes_far_more_than_the_policy_did_says_so() {
     folder.write("next.csv", format!("id,score\n{}{}", rows("s", 410, "9"), rows("c", 590, "1")));
     folder.run("cutline tune q.csv --save p.toml").ok();
     assert!(!folder.run("cutline apply q.csv --policy p.toml").ok().err.contains("Drift"));
-    for source in ["next.csv", "- <next.csv"] {
-        let said = folder.run(&format!("cutline apply --policy p.toml --store s {source}")).ok().err;
+    for source in ["next.csv --store file", "- --store pipe <next.csv"] {
+        let said = folder.run(&format!("cutline apply --policy p.toml {source}")).ok().err;
         assert!(said.contains("closed 59% of 1,000 items, and 23% where it was chosen"), "{said}");
     }
 }

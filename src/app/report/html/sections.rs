@@ -4,7 +4,7 @@ use cutline_core::policy::{Backtest, Counts, Cut, Figures, Fitted, Floor, Headli
 use cutline_engine::dataset::{Analysis, Evaluation, PolicyFile};
 use cutline_engine::explain::format::{amount, bound, capitalised, hours, percent, rounded};
 use cutline_engine::explain::terms::Terms;
-use cutline_engine::explain::{grounds, sample, sentences, verdict};
+use cutline_engine::explain::{grounds, live, sample, sentences, verdict};
 use eyre::Result;
 use serde_json::{Map, Value, json};
 
@@ -70,6 +70,7 @@ pub(crate) fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
         "budget": sentences::budget(figures, evaluation.goals.budget),
         "incidents": figures.incidents.real,
         "missed": figures.incidents.missed,
+        "price": (figures.counts.closed() > 0).then(|| format!("{} {}", live::price(&evaluation.price_in_force()), live::LIMITS)),
     })
 }
 

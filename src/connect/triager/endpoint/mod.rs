@@ -59,6 +59,8 @@ pub struct Endpoint {
     context: Mutex<Context>,
     notify: fn(&str),
     fingerprint: u64,
+    /// The model and its rubric. The address is left out, since a model that moves is the same triager.
+    identity: String,
 }
 
 impl Endpoint {
@@ -83,6 +85,7 @@ impl Endpoint {
             context: Mutex::new(Context::UNKNOWN),
             notify,
             fingerprint,
+            identity: format!("{model} with rubric {:016x}", xxh3_64(rubric.text.as_bytes())),
         })
     }
 
@@ -231,6 +234,10 @@ impl TriagerClient for Endpoint {
 
     fn fingerprint(&self) -> u64 {
         self.fingerprint
+    }
+
+    fn identity(&self) -> String {
+        self.identity.clone()
     }
 
     fn request_for(&self, item: &OutgoingItem) -> String {

@@ -30,18 +30,19 @@ impl Price {
     /// The price of a sample that would find one miss a week at the target. `days` is how long `incidents` and `closed`
     /// took to come.
     pub fn of(target: f64, incidents: u64, closed: u64, days: Option<f64>) -> Price {
+        let exact = days.map_or(DEFAULT_SHARE, |days| days / (DAYS_TO_A_MISS * target * incidents as f64));
+        let share = (exact.clamp(LEAST_SHARE, MOST_SHARE) * 1000.0).round() / 1000.0;
+        Price::at(share, target, incidents, closed, days)
+    }
+
+    /// The price of a sample of this `share`.
+    pub fn at(share: f64, target: f64, incidents: u64, closed: u64, days: Option<f64>) -> Price {
         let broken_rate = jumped(target, BREAKAGE);
-        let Some(days) = days else {
-            return Price { share: DEFAULT_SHARE, checks_per_day: None, broken_rate, days_to_stop: None };
-        };
-        let incidents_per_day = incidents as f64 / days;
-        let exact = (1.0 / (DAYS_TO_A_MISS * target * incidents_per_day)).clamp(LEAST_SHARE, MOST_SHARE);
-        let share = (exact * 1000.0).round() / 1000.0;
         Price {
             share,
-            checks_per_day: Some(share * closed as f64 / days),
+            checks_per_day: days.map(|days| share * closed as f64 / days),
             broken_rate,
-            days_to_stop: days_to_stop(target, broken_rate, incidents_per_day, share),
+            days_to_stop: days.and_then(|days| days_to_stop(target, broken_rate, incidents as f64 / days, share)),
         }
     }
 }

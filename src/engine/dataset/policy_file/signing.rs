@@ -56,11 +56,25 @@ fn spell(text: &mut String, key: &str, value: &toml::Value, has_remarks: bool) {
 impl Evaluation {
     /// The sample that this policy would be saved with, and what that buys.
     pub fn price(&self) -> Price {
+        self.price_at(None)
+    }
+
+    /// The price of the share that a run would draw: the one in the policy's file, if it has one.
+    pub fn price_in_force(&self) -> Price {
+        self.price_at(self.request.saved.as_ref().and_then(|saved| saved.share))
+    }
+
+    fn price_at(&self, share: Option<f64>) -> Price {
         let figures = self.figures();
         // The certificate's count is the one that binds, but it leaves out the items that something was fitted to.
         let incidents = if self.queue.seen.is_some() { figures.incidents.real } else { self.certificate().incidents() };
         let days = figures.days.map(f64::from);
-        Price::of(self.goals.max_miss, incidents.min(figures.incidents.real), figures.counts.closed(), days)
+        let incidents = incidents.min(figures.incidents.real);
+        let closed = figures.counts.closed();
+        match share {
+            Some(share) => Price::at(share, self.goals.max_miss, incidents, closed, days),
+            None => Price::of(self.goals.max_miss, incidents, closed, days),
+        }
     }
 
     /// Whether the running test counts a group's items as one incident. It takes a guessed group for a burst, since a
