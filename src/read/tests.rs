@@ -71,6 +71,7 @@ pub(crate) fn guessing_loader(source: Source) -> Loader {
         reserved: Vec::new(),
         numbers: Vec::new(),
         sparse: Vec::new(),
+        likely_group: None,
         zone: TimeZone::UTC,
     }
 }

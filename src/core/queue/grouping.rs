@@ -6,7 +6,7 @@ use eyre::Result;
 use foldhash::HashMap;
 
 use super::identity::{NO_ID, fingerprint};
-use super::{GroupOrigin, NO_GROUP, Queue, Role, Table};
+use super::{Column, GroupOrigin, NO_GROUP, Queue, Role, Table};
 
 impl Queue {
     /// For each field, a fingerprint of each row's value, or [`NO_ID`].
@@ -20,6 +20,19 @@ impl Queue {
 
     /// Makes a field the group. Returns false, with nothing changed, when no item has a value in the field.
     pub fn group_by(&mut self, field: &str, origin: GroupOrigin) -> Result<bool> {
+        let groups = match self.likely_group.take_if(|(likely, _)| likely == field) {
+            Some((_, groups)) => groups,
+            None => Arc::new(self.groups_in(field)?),
+        };
+        let has_groups = groups.iter().any(|&group| group != NO_GROUP);
+        if has_groups {
+            self.set_group(field, origin, groups);
+        }
+        Ok(has_groups)
+    }
+
+    /// A number for each row's value in a field, in the order in which the values first come.
+    fn groups_in(&self, field: &str) -> Result<Vec<u32>> {
         let parts = self.scan(&[field.to_owned()], |_, table| Ok(fingerprints_in(table).remove(0)))?;
         let mut numbers = HashMap::default();
         let mut groups = Vec::with_capacity(self.len());
@@ -27,10 +40,7 @@ impl Queue {
             let next = numbers.len() as u32;
             groups.push(if value == NO_ID { NO_GROUP } else { *numbers.entry(value).or_insert(next) });
         }
-        if !numbers.is_empty() {
-            self.set_group(field, origin, groups);
-        }
-        Ok(!numbers.is_empty())
+        Ok(groups)
     }
 
     /// Makes the id the group, if one of the lists of rows that share an id has two times.
@@ -43,7 +53,7 @@ impl Queue {
                 groups[row as usize] = number;
             }
         }
-        self.set_group(&field, GroupOrigin::RepeatedIds, groups);
+        self.set_group(&field, GroupOrigin::RepeatedIds, Arc::new(groups));
     }
 
     fn have_other_times(&self, rows: &[u32]) -> bool {
@@ -51,8 +61,8 @@ impl Queue {
         times.next().is_some_and(|first| times.any(|time| time != first))
     }
 
-    fn set_group(&mut self, field: &str, origin: GroupOrigin, groups: Vec<u32>) {
-        self.group = Some(Arc::new(groups));
+    fn set_group(&mut self, field: &str, origin: GroupOrigin, groups: Column<u32>) {
+        self.group = Some(groups);
         self.group_origin = origin;
         self.roles.insert(Role::Group, field.to_owned());
     }

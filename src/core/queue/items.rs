@@ -40,6 +40,9 @@ pub struct Queue {
     pub group: Option<Column<u32>>,
     /// Meaningful only while there is a `group`.
     pub group_origin: GroupOrigin,
+    /// A field whose name suggests the group, with the groups that it would give. They were taken as the queue was
+    /// read, which saves [`Queue::group_by`] a second reading.
+    pub likely_group: Option<(String, Column<u32>)>,
     /// The fields in which real items come in bursts, each with its clusters.
     pub bursts: Arc<Vec<Bursts>>,
     /// How many items each row stands for.
@@ -158,6 +161,7 @@ impl Queue {
             time: maybe(&self.time, rows),
             group: self.group.as_ref().map(|groups| renumbered(groups, rows, |_, earlier| earlier)),
             group_origin: self.group_origin,
+            likely_group: None,
             bursts: Arc::new(bursts.collect()),
             weight: maybe(&self.weight, rows),
             ids: maybe(&self.ids, rows),

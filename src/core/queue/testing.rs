@@ -58,6 +58,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         repeats: None,
         seen: None,
         exceptions: None,
+        likely_group: None,
     }
 }
 

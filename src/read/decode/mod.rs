@@ -70,6 +70,8 @@ pub(crate) struct Decoder<'a> {
     /// The columns that fill a role's blanks, each with that role.
     fallbacks: Vec<(Role, usize)>,
     rivals: Vec<Rivals>,
+    /// The column from which groups are taken in a queue that has no group yet.
+    likely_group: Option<usize>,
     /// When a benign label does not count, with the first of the columns that the condition reads.
     unconfirmed: Option<(Condition, usize)>,
     /// When a label is only cutline's own closure, each condition with the first of its columns.
@@ -115,6 +117,7 @@ impl<'a> Decoder<'a> {
             fields,
             fallbacks,
             rivals,
+            likely_group: None,
             unconfirmed,
             write_backs,
             pulled_state,
@@ -122,6 +125,12 @@ impl<'a> Decoder<'a> {
             mapping,
             zone,
         })
+    }
+
+    /// Also takes groups from `field`, which has no role.
+    pub(crate) fn with_likely_group(mut self, field: Option<&String>) -> Decoder<'a> {
+        self.likely_group = field.map(|field| append(&mut self.fields, vec![field.clone()]));
+        self
     }
 
     /// A role's cells, with blanks filled from the role's fallbacks, and with rival values settled. A fallback for the
@@ -227,6 +236,9 @@ impl<'a> Decoder<'a> {
         }
         if let Some(column) = self.pulled_state {
             label_dismissals(&mut batch.truth, &table.columns[column]);
+        }
+        if let Some(column) = self.likely_group {
+            groups = table.columns[column].iter().copied().map(fingerprint).collect();
         }
         batch.marks = faults.marks;
         Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels }

@@ -25,6 +25,8 @@ pub struct Loader {
     pub numbers: Vec<String>,
     /// Fields that a small pull may lack without an error.
     pub sparse: Vec<SparseField>,
+    /// A field that will probably be made the group once the queue is read. Its groups are taken in the same pass.
+    pub likely_group: Option<String>,
     /// The zone of times that name none.
     pub zone: TimeZone,
 }
@@ -67,6 +69,11 @@ impl Loader {
             sparse.push(SparseField { name: severity.clone(), most_items: Doubt::LEAST_ITEMS - 1 });
         }
         sparse
+    }
+
+    /// [`Loader::likely_group`], unless `roles` have a group already.
+    pub(super) fn likely_group_under(&self, roles: &Roles) -> Option<&String> {
+        self.likely_group.as_ref().filter(|_| !roles.contains_key(&Role::Group))
     }
 
     /// Whether the severity is left to be found.

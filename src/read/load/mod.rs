@@ -117,7 +117,8 @@ impl Loader {
             let roles = self.roles_under(&mapping);
             let mut fields_seen = self.source.field_count();
             let fields = self.source.fields();
-            let decoder = Decoder::new(&mapping, &roles, &fields, &self.zone)?;
+            let decoder =
+                Decoder::new(&mapping, &roles, &fields, &self.zone)?.with_likely_group(self.likely_group_under(&roles));
             let lists = lists_of_severities(&mapping, &roles, &fields);
             let mut progress =
                 LoadInProgress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);

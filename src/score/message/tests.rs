@@ -39,6 +39,7 @@ impl Inbox {
             reserved: Vec::new(),
             numbers: Vec::new(),
             sparse: Vec::new(),
+            likely_group: None,
             zone: TimeZone::UTC,
         };
         let queue = loader.load(|_| Ok(())).unwrap().queue;

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining, each_run, same_item};
 use crate::policy::decision::CountedRow;
 use crate::queue::{NO_GROUP, Queue, Time, Truth};
@@ -101,16 +99,21 @@ impl<'a> Trials<'a> {
 
     /// The same trials, where the trials of one cluster share one incident's weight and the time of the first.
     pub(crate) fn in_clusters(&self, clusters: &[u32]) -> Trials<'_> {
-        let mut members: HashMap<u32, Vec<usize>> = HashMap::default();
+        // Each trial's cluster and place, in one number that sorts by the cluster.
+        let mut members: Vec<u64> = Vec::new();
         let mut list = self.list.clone();
         for (place, trial) in list.iter_mut().enumerate() {
             let mut own = self.rows_of(trial).iter().map(|row| clusters[row.row]);
             match own.find(|&cluster| cluster != NO_GROUP) {
-                Some(cluster) if trial.label != Label::Unsure => members.entry(cluster).or_default().push(place),
+                Some(cluster) if trial.label != Label::Unsure => members.push(u64::from(cluster) << 32 | place as u64),
                 _ => trial.weight = trial.weight.saturating_mul(PARTS_OF_A_CLUSTER),
             }
         }
-        for places in members.into_values() {
+        members.sort_unstable();
+        let mut places = Vec::new();
+        for cluster in members.chunk_by(|one, other| one >> 32 == other >> 32) {
+            places.clear();
+            places.extend(cluster.iter().map(|&member| member as u32 as usize));
             share_one_incident(&mut list, &places);
         }
         Trials { queue: self.queue, rows: self.rows.as_ref().into(), list, parts: PARTS_OF_A_CLUSTER }

@@ -10,7 +10,8 @@ use cutline_core::mapping::Mapping;
 use cutline_core::parallel;
 use cutline_core::queue::identity::{NO_ID, fingerprint};
 use cutline_core::queue::{
-    BurstKind, BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden,
+    BurstKind, BurstTest, Bursts, COUNTED_BURSTS, Cell, GroupOrigin, Kind, NO_GROUP, Queue, Record, Role, Truth,
+    is_hidden,
 };
 use cutline_core::sorting::Ordered;
 use cutline_score::values::{Coded, Shape};
@@ -56,7 +57,7 @@ fn bursts_among(queue: &Queue, test: &BurstTest, mut fields: Vec<String>, zone: 
     rows.sort();
     let part = queue.select(&rows);
     let Some(test) = BurstTest::new(&part) else { return Ok(Vec::new()) };
-    let columns = part.value_fingerprints(&fields)?;
+    let columns = values_of(&part, &fields)?;
     let excesses = parallel::map_items(&columns, |values| test.excess(values));
     let mut bursty = Vec::new();
     for ((field, values), excess) in fields.iter().zip(&columns).zip(excesses) {
@@ -67,6 +68,19 @@ fn bursts_among(queue: &Queue, test: &BurstTest, mut fields: Vec<String>, zone: 
         }
     }
     Ok(unexplained(queue, &test, bursty, zone)?.into_iter().map(|bursts| spread_over(queue, &rows, bursts)).collect())
+}
+
+/// For each field, a number that equal values share. The group's field is often the only one with bursts, and the queue
+/// holds its values already.
+fn values_of(queue: &Queue, fields: &[String]) -> Result<Vec<Vec<u64>>> {
+    let is_whole_field = queue.group_origin != GroupOrigin::RepeatedIds;
+    match (fields, &queue.group) {
+        ([only], Some(groups)) if is_whole_field && queue.roles.get(&Role::Group) == Some(only) => {
+            let values = groups.iter().map(|&group| if group == NO_GROUP { NO_ID } else { u64::from(group) + 1 });
+            Ok(vec![values.collect()])
+        }
+        _ => queue.value_fingerprints(fields),
+    }
 }
 
 /// A field that failed the test, with its values' fingerprints and by how much it failed.

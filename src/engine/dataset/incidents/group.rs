@@ -22,6 +22,7 @@ pub(super) fn guess_from_fields(queue: &mut Queue, mapping: &Mapping) -> Result<
             break;
         }
     }
+    queue.likely_group = None;
     Ok(())
 }
 

@@ -9,9 +9,9 @@ use cutline_score as score;
 use cutline_score::Scorecard;
 use eyre::Result;
 
-use crate::dataset::Request;
 use crate::dataset::labels::header_truth;
 use crate::dataset::policy_file::sparse_fields;
+use crate::dataset::{Request, incidents};
 
 /// The roles that a pinned request never finds by name.
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
@@ -40,7 +40,7 @@ pub(super) fn with_model(source: Arc<Source>, request: &Request) -> Result<(Load
     header_truth::name_the_header(&mut mapping, &fields);
     let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
     let numbers = card.as_ref().map_or(Vec::new(), |card| fields_of_numbers(card, &source));
-    let reader = Loader {
+    let mut reader = Loader {
         source,
         mapping: mapping.over(hints),
         guessed,
@@ -48,8 +48,10 @@ pub(super) fn with_model(source: Arc<Source>, request: &Request) -> Result<(Load
         reserved: card.as_deref().map_or(Vec::new(), fields_of_signals),
         numbers,
         sparse: sparse_fields::allowed_by(request),
+        likely_group: None,
         zone: request.zone.clone(),
     };
+    reader.likely_group = incidents::named_group(&reader.mapping, &fields, &reader.roles());
     Ok((reader, card))
 }
 

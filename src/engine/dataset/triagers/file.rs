@@ -82,6 +82,7 @@ impl TriagerFile {
             reserved: Vec::new(),
             numbers: Vec::new(),
             sparse: Vec::new(),
+            likely_group: None,
             zone: request.zone.clone(),
         };
         let loaded = loader.load(|_| Ok(()))?;

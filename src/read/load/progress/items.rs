@@ -206,6 +206,7 @@ impl<'a> LoadInProgress<'a> {
         warnings.extend(self.warnings_on_values(&batch, &roles));
         let mapping = self.mapping_as_used(&roles);
         let run = RecordIds::Run(first_id..first_id + batch.marks.len());
+        let groups = Arc::new(groups);
         let queue = Queue {
             source: source.clone(),
             decimal: mapping.decimal,
@@ -220,7 +221,8 @@ impl<'a> LoadInProgress<'a> {
             confidence: column(&roles, Role::Confidence, batch.confidence),
             score: column(&roles, Role::Score, batch.score),
             time: column(&roles, Role::Time, batch.time),
-            group: column(&roles, Role::Group, groups),
+            group: roles.contains_key(&Role::Group).then(|| groups.clone()),
+            likely_group: self.loader.likely_group_under(&self.roles).map(|field| (field.clone(), groups)),
             group_origin: Default::default(),
             bursts: Arc::default(),
             weight: column(&roles, Role::Weight, batch.weight),
