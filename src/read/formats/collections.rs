@@ -71,17 +71,30 @@ impl<'m> Collections<'m> {
         }
     }
 
+    /// Forgets the judged collections under `prefix`, if there are some and their entries have no names. Such entries
+    /// are the ratings of the record that lists them.
+    fn take_ratings_under(&mut self, prefix: &str) -> bool {
+        let mut inner = self.found.iter().filter(|found| found.is_judged && found.path.starts_with(prefix)).peekable();
+        let are_ratings = inner.peek().is_some() && inner.all(|found| !found.is_named);
+        if are_ratings {
+            self.found.retain(|found| !found.path.starts_with(prefix));
+        }
+        are_ratings
+    }
+
     fn add(&mut self, path: String, entries: &[&Fields], is_in_list: bool) {
         if entries.is_empty() {
             return;
         }
         let examined = &entries[..entries.len().min(ENTRIES_EXAMINED)];
-        let is_judged = examined.iter().any(|entry| can_be_judged(entry, self.mapping));
+        let mut is_judged = examined.iter().any(|entry| can_be_judged(entry, self.mapping));
         let is_named = has_name(entries[0], self.mapping);
         if !is_judged {
+            let prefix = format!("{path}.");
             for entry in examined {
-                self.search_under(entry, &format!("{path}."), true);
+                self.search_under(entry, &prefix, true);
             }
+            is_judged = has_id(entries[0], self.mapping) && self.take_ratings_under(&prefix);
         }
         let has_room = self.found.len() < MOST_PLACES;
         match self.found.iter_mut().find(|known| known.path == path) {
@@ -125,6 +138,10 @@ fn judges(key: &str, value: &Value, mapping: &Mapping) -> bool {
 
 fn has_name(object: &Fields, mapping: &Mapping) -> bool {
     plain_fields(object).any(|(key, _)| matches!(role_names::role_of(key, mapping), Some(Role::Id | Role::Title)))
+}
+
+fn has_id(object: &Fields, mapping: &Mapping) -> bool {
+    plain_fields(object).any(|(key, _)| role_names::role_of(key, mapping) == Some(Role::Id))
 }
 
 fn plain_fields(object: &Fields) -> impl Iterator<Item = (&String, &Value)> {

@@ -4,6 +4,7 @@
 //! where the real records are, the caller opens the source again with that path. Otherwise the source is refused, with
 //! the paths to choose from.
 
+use cutline_core::mapping::is_index;
 use cutline_core::queue::{Record, Records, Role, Roles, counted};
 use eyre::{Report, Result, eyre};
 
@@ -78,7 +79,8 @@ impl Loader {
         if let Some(severity) =
             roles.get(&Role::Severity).filter(|_| !self.mapping.fields.contains_key(&Role::Severity))
         {
-            let is_of_entries = places.iter().any(|place| severity.starts_with(&format!("{}.", place.path)));
+            let keys: Vec<&str> = severity.split('.').filter(|step| !is_index(step)).collect();
+            let is_of_entries = places.iter().any(|place| keys.join(".").starts_with(&format!("{}.", place.path)));
             // A report's own settings may hold a level too, so one record with many findings is an envelope all the same.
             let lists_findings =
                 self.has_one_record() && inner.is_judged && inner.len > 1 && (inner.is_named || !is_named);

@@ -94,6 +94,10 @@ fn the_only_records_in_an_unknown_envelope_are_found() {
     for (envelope, path) in [
         (json!({"tool": "x", "files": [{"path": "a"}], "report": {"warnings": [low, high]}}), "report.warnings"),
         (json!({"data": {"alerts": {"edges": [{"node": low}, {"node": high}]}}}), "data.alerts.edges"),
+        (
+            json!({"flaws": [{"id": "a", "ratings": [{"severity": "low"}]}, {"id": "b", "ratings": [{"severity": "high"}]}]}),
+            "flaws",
+        ),
         (json!({"auditReportVersion": 2, "advisories": {"reed": low, "rush": high}}), "advisories"),
     ] {
         let folder = Folder::with("q", envelope.to_string());
@@ -123,6 +127,7 @@ fn records_that_may_be_in_several_places_are_refused_with_their_paths() {
         (json!({"results": [{"packages": [{"flaws": findings}]}]}), "--records results.packages.flaws"),
         (json!([{"file": "a", "messages": findings}, {"file": "b", "messages": []}]), "--records messages"),
         (json!({"matched": findings, "settings": {"log": {"level": "info"}}}), "--records matched"),
+        (json!({"files": [{"path": "a"}, {"path": "b", "flaws": [findings[1]]}]}), "--records files.flaws"),
         (json!({"id": "scan-1", "matched": findings}), "one item with --records ."),
     ] {
         let folder = Folder::with("q", envelope.to_string());

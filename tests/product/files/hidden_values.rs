@@ -145,6 +145,7 @@ fn a_year_is_a_date() {
     let folder = Folder::with("q", "id,date\na,2019\nb,2019-03\nc,2020 Jan 1\n");
     let report = folder.run("cutline eval q --json").json();
     assert_eq!([&report["days"], &report["unreadable"]], [366, 0]);
+    assert_eq!(each(&folder, "q --since 2019 --until 2019", "id"), json!(["a", "b"]));
 }
 
 #[test]

@@ -144,3 +144,16 @@ fn a_tag_is_found_after_a_word_processor_or_a_web_page_has_had_its_line() {
         assert_eq!(exported(&folder, "AB"), ["We counted."], "{start}");
     }
 }
+
+#[test]
+fn papers_that_start_with_another_tag_than_usual_stay_apart() {
+    for text in [
+        "<1>\nUI  - 1\nTI  - One\nAU  - Doe\n\n<2>\nUI  - 2\nTI  - Two\nAU  - Roe\n",
+        "OWN - ERIC\nTI  - One\n\nOWN - ERIC\nTI  - Two\n",
+        "%A Doe\n%T One\n%0 Book\n\n%A Roe\n%T Two\n%0 Book\n",
+        "%A Doe\n%T One\n\n%T Two\n",
+        "%0 Book\n\n%T One\n\n%A Doe\n\n%A Roe\n\n%0 Book\n\n%T Two\n",
+    ] {
+        assert_eq!(each(&Folder::with("q", text), "q", "title"), json!(["One", "Two"]), "{text}");
+    }
+}

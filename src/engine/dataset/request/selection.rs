@@ -25,7 +25,7 @@ impl Selection {
         let mut rest = text.trim();
         while let Some((word @ ("since" | "until"), after)) = rest.split_once(' ') {
             let (day, after) = after.trim_start().split_once([' ', ',']).unwrap_or((after.trim_start(), ""));
-            Search::span(day, zone)?;
+            span_of(day, zone)?;
             let end = if word == "since" { &mut selection.since } else { &mut selection.until };
             *end = Some(day.to_owned());
             rest = after.trim_start();
@@ -85,8 +85,8 @@ impl Selection {
 
     /// The first and the last moment of the chosen days.
     pub fn span(&self, zone: &TimeZone) -> Result<(Option<Timestamp>, Option<Timestamp>)> {
-        let since = self.since.as_ref().map(|text| Search::span(text, zone)).transpose()?;
-        let until = self.until.as_ref().map(|text| Search::span(text, zone)).transpose()?;
+        let since = self.since.as_ref().map(|text| span_of(text, zone)).transpose()?;
+        let until = self.until.as_ref().map(|text| span_of(text, zone)).transpose()?;
         Ok((since.map(|span| span.0), until.map(|span| span.1)))
     }
 
@@ -113,4 +113,15 @@ impl Selection {
         let warning = format!("The chosen days leave out {} with no readable time.", counted(undated as u64, "row"));
         Ok((rows, (undated > 0).then(|| WarningKind::Undated.says(warning))))
     }
+}
+
+/// The first and the last moment of a year or a date, or one moment twice.
+fn span_of(text: &str, zone: &TimeZone) -> Result<(Timestamp, Timestamp)> {
+    let is_a_year = text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_a_year {
+        return Search::span(text, zone);
+    }
+    let (first, _) = Search::span(&format!("{text}-01-01"), zone)?;
+    let (_, last) = Search::span(&format!("{text}-12-31"), zone)?;
+    Ok((first, last))
 }

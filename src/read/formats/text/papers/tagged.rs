@@ -19,7 +19,7 @@ pub(in crate::formats::text) struct Dialect {
     pub name: &'static str,
     /// A line's tag and value. `None` for a line that only continues the line before.
     split: fn(&str) -> Option<(&str, &str)>,
-    /// The tags that a paper may start with. Each stands once in a paper.
+    /// The tags that a paper may start with. The first of them stands once in a paper.
     openers: &'static [&'static str],
     /// The tag that ends a paper. Without one, the next paper's start does.
     end: Option<&'static str>,
@@ -63,7 +63,7 @@ static DIALECTS: [Dialect; 4] = [
     Dialect {
         name: "EndNote",
         split: split_after_percent,
-        openers: &["%0"],
+        openers: &["%0", "%A", "%T"],
         end: None,
         of_file: &[],
         listed: &["%A", "%E", "%K", "%U", "%Z"],
@@ -128,6 +128,10 @@ impl Dialect {
         tags.any(|tag| matches!(translate(self.in_ris, tag), Some("TI" | "T1" | "AU")) || self.of_file.contains(&tag))
     }
 
+    fn is_title(&self, tag: &str) -> bool {
+        translate(self.in_ris, tag) == Some("TI")
+    }
+
     pub(super) fn read(&'static self, name: &str, reader: Bytes, emitter: &mut Emitter) -> Result<()> {
         let mut entry = Entry::new(self);
         each_line(name, reader, &mut |line, number| {
@@ -145,15 +149,22 @@ struct Entry {
     line: u64,
     bytes: usize,
     tags: Vec<(String, String)>,
-    follows_blank_line: bool,
+    /// Whether the last line was blank, or otherwise no part of a paper.
+    follows_gap: bool,
 }
 
 impl Entry {
     fn new(dialect: &'static Dialect) -> Entry {
-        Entry { dialect, line: 0, bytes: 0, tags: Vec::new(), follows_blank_line: false }
+        Entry { dialect, line: 0, bytes: 0, tags: Vec::new(), follows_gap: false }
     }
 
     fn add(&mut self, line: &str, number: u64, emitter: &mut Emitter) -> Result<()> {
+        // Ovid puts a link and a number such as `<2>` between papers.
+        let is_numbering = self.follows_gap && line.starts_with('<') && line.ends_with('>');
+        if line.is_empty() || is_numbering || line.starts_with("Link to the Ovid") {
+            self.follows_gap = true;
+            return Ok(());
+        }
         let dialect = self.dialect;
         match (dialect.split)(line) {
             Some((tag, _)) if dialect.end == Some(tag) => self.emit(true, emitter)?,
@@ -169,25 +180,24 @@ impl Entry {
             }
             None => self.add_untagged(line.trim()),
         }
-        self.follows_blank_line = line.is_empty();
+        self.follows_gap = false;
         Ok(())
     }
 
-    /// Whether `tag` starts the next paper. MEDLINE has several openers, of which all but the first also stand inside a
-    /// paper.
+    /// Whether `tag` starts the next paper. Not every writer starts with the dialect's first opener, so after a blank line
+    /// the tag that this paper started with does too, and so does a second title.
     fn is_opened_anew(&self, tag: &str) -> bool {
-        let openers = self.dialect.openers;
-        let is_opener = openers[0] == tag || self.follows_blank_line && openers.contains(&tag);
-        is_opener && self.tags.iter().any(|(known, _)| known == tag)
+        let Some((first, _)) = self.tags.first() else { return false };
+        let mut known = self.tags.iter().map(|(known, _)| known.as_str());
+        if tag == self.dialect.openers[0] {
+            return known.any(|known| known == tag);
+        }
+        let may_open = tag == first || self.dialect.is_title(tag);
+        self.follows_gap && self.dialect.end.is_none() && may_open && known.any(|known| self.dialect.is_title(known))
     }
 
     fn add_untagged(&mut self, text: &str) {
-        // Ovid puts a link and a number such as `<2>` between papers.
-        let is_between_papers =
-            self.follows_blank_line && text.starts_with('<') || text.starts_with("Link to the Ovid");
-        let Some((tag, value)) = self.tags.last_mut().filter(|_| !text.is_empty() && !is_between_papers) else {
-            return;
-        };
+        let Some((tag, value)) = self.tags.last_mut() else { return };
         if self.dialect.listed.contains(&tag.as_str()) {
             let tag = tag.clone();
             self.tags.push((tag, text.to_owned()));
