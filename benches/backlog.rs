@@ -66,7 +66,7 @@ fn main() -> Result<()> {
         pty.wait_for("papers.csv");
         while pty.listen(Duration::from_secs(3)).is_some() {}
         let mut labels = [LABELLED / 10, LABELLED - LABELLED / 10];
-        let first = time(&mut pty, "\x0C", labels);
+        let first = time(&mut pty, ":likeliest\r", labels);
         let review = |review: usize| {
             labels[review % 2] += 1;
             time(&mut pty, ["r", "b"][review % 2], labels).as_secs_f64() * 1e3

@@ -50,7 +50,7 @@ fn drag(pty: &mut Pty, handle: &str) -> Vec<Duration> {
 fn list_title(pty: &Pty) -> String {
     pty.text()
         .lines()
-        .find(|line| line.starts_with("╭ Queue"))
+        .find(|line| line.starts_with("╭ Items"))
         .and_then(|line| line.split('╮').next())
         .unwrap_or_default()
         .to_owned()
@@ -128,14 +128,16 @@ fn main() {
     settle(&mut pty, Duration::from_secs(4));
     report("drag the bar", drag(&mut pty, "●"));
     report("drag the floor", drag(&mut pty, "●high"));
-    pty.send("v").wait_for("── why");
-    report("drag the bar with the pane open", drag(&mut pty, "●"));
+    settle(pty.send("\r"), Duration::from_millis(500));
+    report("drag the bar with a row open", drag(&mut pty, "●"));
+    settle(pty.send("2"), Duration::from_secs(2));
     let scroll = |_| {
         let took = time(&mut pty, |pty| _ = pty.mouse(65, (40, 30)), |_| true);
         settle(&mut pty, Duration::from_millis(15));
         took
     };
     report("scroll with the pane open", (0..300).map(scroll).collect());
+    settle(pty.send("1\r"), Duration::from_millis(500));
     report("open a cell", relist(&mut pty, "m"));
     relist(&mut pty, "m");
     report("filter on a decision field", relist(&mut pty, "fconfidence < 0.9\r"));
@@ -144,7 +146,7 @@ fn main() {
     relist(&mut pty, "ftruth == real and verdict == close\r");
     report("fill in scattered rows", (0..15).map(|_| fill_in(&mut pty)).collect());
     relist(&mut pty, "\x1B");
-    report("sort", [relist(&mut pty, "s"), relist(&mut pty, "s"), relist(&mut pty, "S")].concat());
+    report("sort", [":sort\r", ":sort\r", ":reverse\r"].map(|keys| relist(&mut pty, keys)).concat());
     let review = |done: usize| {
         let took =
             time(&mut pty, |pty| _ = pty.send("r"), |pty| pty.text().contains(&format!(" {done} reviewed today")));
@@ -152,7 +154,7 @@ fn main() {
         took
     };
     report("review an item", (1..=150).map(review).collect());
-    pty.send("2").wait_for("How much can be");
+    pty.send("\t").wait_for("How much can be");
     report("drag the bar in the trade-off view", drag(&mut pty, "●"));
     let written = pty.written.len();
     settle(&mut pty, Duration::from_secs(3));
@@ -168,7 +170,7 @@ fn main() {
         drop(pty);
         println!("with the bar on the model's score:");
         let mut pty = open(folder.path(), &format!("{queue} --cut score"));
-        settle(pty.send("6"), Duration::from_secs(3));
+        settle(pty.send(":model\r"), Duration::from_secs(3));
         report("change a weight, rescore, reindex", (0..15).map(|_| change_matrix(&mut pty, "l")).collect());
         drop(pty);
         println!("with fifty exceptions:");
@@ -176,7 +178,7 @@ fn main() {
         let mut pty = open(folder.path(), &format!("{queue} --policy exceptions.toml"));
         settle(&mut pty, Duration::from_secs(3));
         report("drag the bar", drag(&mut pty, "●"));
-        settle(pty.send("B0.9\rX"), Duration::from_secs(2));
+        settle(pty.send("S0.9\r:exceptions\r"), Duration::from_secs(2));
         report("switch an exception", (0..15).map(|_| change_matrix(&mut pty, " ")).collect());
     }
 }

@@ -29,24 +29,24 @@ class Shot:
 
 
 SHOTS = {
-    "dashboard": Shot(keys="pB0.8\rmGkk\r", size=(132, 36)),
+    "dashboard": Shot(size=(120, 35)),
     "queue-80x24": Shot(size=(80, 24)),
-    "light": Shot(keys="\r", theme="light"),
+    "light": Shot(size=(120, 35), theme="light"),
     "no-colour": Shot(size=(80, 24), theme="none"),
-    "trade-off": Shot(keys="2"),
-    "slices": Shot(keys="B0.7\r3"),
-    "audit": Shot(keys="Aysbbbbb"),
-    "trust": Shot(keys="5"),
-    "model": Shot("demo learned", "6"),
+    "trade-off": Shot(keys="\t", size=(132, 44)),
+    "trust": Shot(keys="\t\t", size=(132, 44)),
     "compare": Shot("demo compare"),
-    "exceptions": Shot(keys="B0.9\r*"),
-    "reading": Shot("demo learned", "vjj", (132, 32)),
-    "backlog": Shot("demo backlog", "\x0cexercise sleep trial\r", (132, 32), reviews=45),
-    "mapping": Shot(keys="i", size=(100, 24)),
-    "help": Shot(keys="?", size=(150, 44)),
-    "tour": Shot(keys="t\r\r\r"),
+    "reading": Shot(keys="2", size=(132, 32)),
+    "backlog": Shot("demo backlog", ":likeliest\rexercise sleep trial\r", (132, 32), reviews=45),
     "messages": Shot("demo messages"),
-    "priority-matrix": Shot("demo messages", "6"),
+    "slices": Shot(keys="S0.7\r3", size=(132, 26)),
+    "exceptions": Shot(keys="S0.9\r:suggest\r\r", size=(132, 26)),
+    "model": Shot("demo learned", ":model\r"),
+    "priority-matrix": Shot("demo messages", ":model\r"),
+    "audit": Shot("demo live"),
+    "mapping": Shot(keys=":mapping\r", size=(100, 24)),
+    "help": Shot(keys="?", size=(120, 35)),
+    "tour": Shot(keys="t\r\r", size=(120, 35)),
 }
 
 
@@ -60,13 +60,13 @@ def take(binary: Path, shot: Shot, path: Path) -> None:
         terminal.type(shot.keys)
         relevant = relevant_papers(binary) if shot.reviews else set()
         for _ in range(shot.reviews):
-            paper = re.findall(r"╭ (p\d+) ", "".join(terminal.screen.display))[0]
+            paper = re.findall(r"╰ (p\d+) ", "".join(terminal.screen.display))[0]
             terminal.send("r" if paper in relevant else "b")
         paint(terminal.screen, shot.theme).quantize(256, dither=0).save(path, optimize=True)
 
 
 def film_drag(binary: Path, path: Path) -> None:
-    with Terminal(binary, "demo", (112, 28), "dark") as terminal:
+    with Terminal(binary, "demo", (112, 32), "dark") as terminal:
         terminal.type("m")
         frames = [paint(terminal.screen, "dark")]
         for handle, moves in (("●", [-2] * 15 + [2] * 12), ("●high", [4] * 5 + [-4] * 12 + [4] * 7)):

@@ -141,6 +141,6 @@ fn save(comparison: &Comparison, name: Option<&str>, output: &Output) -> Result<
     let shortfall = (!chosen.is_certified()).then(|| words::standing(comparison, chosen));
     let next = if shortfall.is_some() { "plan" } else { "apply" };
     console::say(&reports::candidate_saved(&chosen.name, path, shortfall.as_deref()));
-    console::say(&format!("  cutline {next} {} --policy {}", words::arguments(chosen), path.display()));
+    console::say(&format!("  cutline {next} {} --policy {}", words::arguments(&chosen.evaluation), path.display()));
     Ok(Answer::Done)
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Command, ValueEnum};
+use cutline_app::demo::TourQueues;
 use cutline_app::state::Pulls;
 use cutline_connect::consoles::PullScope;
 use cutline_engine::dataset::{Mode, Request};
@@ -39,7 +40,7 @@ pub struct Look {
     /// Hide each item's verdict, score and truth until it is reviewed
     #[arg(long)]
     blind: bool,
-    /// Ignore the mapping, columns, posture and blind mode that the store remembers
+    /// Ignore the mapping, columns and blind mode that the store remembers
     #[arg(long)]
     fresh: bool,
     /// Leave the mouse to the terminal, for selecting text
@@ -61,8 +62,13 @@ enum ThemeName {
 }
 
 impl Look {
-    /// Opens the dashboard, and returns when the user quits. For a demo, `demo` has the other queues of the tour.
-    pub fn open(self, mut request: Request, pulls: Option<Pulls>, mut demo: Option<Vec<Request>>) -> Result<Answer> {
+    /// Opens the dashboard on a demo, with the other queues that its tour visits.
+    pub fn open_demo(self, request: Request, tour_queues: Option<TourQueues>) -> Result<Answer> {
+        open(request, None, Preferences { demo: true, tour_queues, ..self.preferences()? })
+    }
+
+    /// The config file's preferences, under the flags and NO_COLOR.
+    fn preferences(self) -> Result<Preferences> {
         let saved = Preferences::read(self.config.as_deref())?;
         let named = self.theme.map(|name| match name {
             ThemeName::Dark => Theme::Dark,
@@ -71,28 +77,18 @@ impl Look {
         });
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
-        for request in demo.iter_mut().flatten().chain([&mut request]) {
-            let pace = if request.mode.is_followed() { Pace::Followed } else { Pace::Eager };
-            request.mode = Mode::Measure(pace);
-        }
-        let farewell = tui::run(
-            request,
-            pulls,
-            Preferences {
-                theme,
-                mouse: saved.mouse && !self.no_mouse,
-                blind: self.blind,
-                fresh: self.fresh,
-                demo: demo.is_some(),
-                tour_queues: demo.unwrap_or_default(),
-                ..saved
-            },
-        )?;
-        if let Some(message) = farewell {
-            console::say(&message);
-        }
-        Ok(Answer::Done)
+        Ok(Preferences { theme, mouse: saved.mouse && !self.no_mouse, blind: self.blind, fresh: self.fresh, ..saved })
     }
+}
+
+/// Opens the dashboard, and returns when the user quits.
+fn open(mut request: Request, pulls: Option<Pulls>, preferences: Preferences) -> Result<Answer> {
+    let pace = if request.mode.is_followed() { Pace::Followed } else { Pace::Eager };
+    request.mode = Mode::Measure(pace);
+    if let Some(message) = tui::run(request, pulls, preferences)? {
+        console::say(&message);
+    }
+    Ok(Answer::Done)
 }
 
 /// `cli` has the names of the commands, for a queue that may be one of them misspelt.
@@ -108,7 +104,7 @@ pub fn run(args: Args, cli: &Command) -> Result<Answer> {
     );
     request.others.files.extend(args.compare.into_iter().map(Input::from_argument));
     let pulls = args.from.map(|source| first_pull(&source, args.open, &mut request)).transpose()?;
-    args.look.open(request, pulls, None)
+    open(request, pulls, args.look.preferences()?)
 }
 
 /// Pulls the queue before the screen opens. The console applies `--since`, so that option leaves the selection.

@@ -51,6 +51,6 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     // The store lands beside the file, so reviews made in a demo go when it ends.
     let folder = Temporary::folder()?;
-    let tour = demo.later_in_the_tour(folder.path())?;
-    args.look.open(demo.stage(&order, folder.path(), request.clone())?, None, Some(tour))
+    let tour = demo.tour_queues(folder.path());
+    args.look.open_demo(demo.stage(&order, folder.path(), request.clone())?, tour)
 }

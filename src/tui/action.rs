@@ -122,6 +122,8 @@ pub(crate) enum Action {
 
     /// The answer yes.
     Confirm,
+    /// Yes or no to the question under the header. In a dialog, a no that does more than close it.
+    Answer(bool),
     /// A row of a second list on screen, and on the mapping screen one of that row's choices.
     Choose(usize, usize),
 }

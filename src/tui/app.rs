@@ -4,17 +4,19 @@
 use std::time::Instant;
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
+use cutline_app::demo::TourQueues;
 use cutline_app::state::{Command, Event, Job, LoadReason, Pulls, SavedLayout, TriageState};
-use cutline_engine::dataset::Request;
+use cutline_engine::dataset::{Mode, Request};
 use cutline_engine::explain::terms::Terms;
-use eyre::{Report, Result, eyre};
+use cutline_read::Pace;
+use eyre::{OptionExt, Report, Result, eyre};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
 use super::action::Action;
 use super::component::{Context, Dialog, DrawContext, Effect, Flow, Toast, View};
 use super::config::Preferences;
-use super::dialogs::Tour;
+use super::dialogs::{Tour, open_a_flagged_row};
 use super::frame::{self, Layers};
 use super::list::ItemList;
 use super::mouse::Mouse;
@@ -23,7 +25,7 @@ use super::screen::Drawn;
 use super::terminal::{Message, TerminalCommand};
 use super::text::without_key_marks;
 use super::theme::Theme;
-use super::ui_state::UiState;
+use super::ui_state::{Stage, UiState};
 use super::{actions, events, views};
 
 /// The whole dashboard apart from the terminal, so that tests can drive it with messages alone.
@@ -47,6 +49,8 @@ pub(crate) struct App {
     farewell: Option<String>,
     /// Set once the dashboard is to close, with the failure that caused it, if any.
     ending: Option<Option<Report>>,
+    /// The user's own queue, as they left it, while the tour shows another.
+    own: Option<Box<App>>,
 }
 
 /// The parts that take actions. The dialog is asked first, then the tour, then the view.
@@ -67,7 +71,7 @@ impl App {
         let layout = serde_json::from_value(saved.screen).unwrap_or_default();
         Ok(App {
             state,
-            ui: UiState { layout, has_next_queue: !preferences.tour_queues.is_empty(), ..UiState::default() },
+            ui: UiState { layout, has_other_queues: preferences.tour_queues.is_some(), ..UiState::default() },
             preferences,
             list: ItemList::new(true),
             other_list: ItemList::new(false),
@@ -80,6 +84,7 @@ impl App {
             terminal_commands: Vec::new(),
             farewell: None,
             ending: None,
+            own: None,
         })
     }
 
@@ -191,8 +196,8 @@ impl App {
             Effect::Reply(about, text) => self.with_context(|layers, cx| layers.view(cx.panel).reply(about, text, cx)),
             Effect::Toast(toast) => self.toast = Some(toast),
             Effect::Terminal(command) => self.terminal_commands.push(command),
-            Effect::NextQueue => {
-                let opened = self.open_next_queue();
+            Effect::Stage(stage) => {
+                let opened = self.open_stage(stage);
                 self.report(opened);
             }
             Effect::Farewell(text) => self.farewell = Some(text),
@@ -200,13 +205,27 @@ impl App {
         }
     }
 
-    /// Starts afresh on the tour's next queue. Waiting jobs are kept, since some jobs are writes.
-    fn open_next_queue(&mut self) -> Result<()> {
-        let mut preferences = self.preferences.clone();
-        let mut next = App::new(preferences.tour_queues.remove(0), preferences)?;
-        next.jobs = self.take_jobs();
-        next.ui.is_tour_stop = true;
-        *self = next;
+    /// Puts another queue on screen for the tour, or the user's own again. Waiting jobs are kept, since some are writes.
+    fn open_stage(&mut self, stage: Stage) -> Result<()> {
+        let queues = self.preferences.tour_queues.as_ref();
+        let request = match stage {
+            Stage::Own => None,
+            Stage::Messages => queues.map(TourQueues::messages),
+            Stage::Stopped => queues.map(TourQueues::stopped),
+        };
+        let mut next = match request.transpose()? {
+            Some(request) => {
+                App::new(Request { mode: Mode::Measure(Pace::Eager), ..request }, self.preferences.clone())?
+            }
+            None => *self.own.take().ok_or_eyre("The tour has no other queue.")?,
+        };
+        next.preferences = self.preferences.clone();
+        next.jobs.extend(self.take_jobs());
+        next.layers.tour = self.layers.tour.take();
+        let mut left = std::mem::replace(self, next);
+        if stage != Stage::Own {
+            self.own = Some(left.own.take().unwrap_or_else(|| Box::new(left)));
+        }
         Ok(())
     }
 
@@ -218,18 +237,20 @@ impl App {
             if matches!(event, Event::RolesChanged | Event::BlindChanged | Event::ServingChanged) {
                 self.mouse.let_go();
                 self.ui.moved_from = None;
-                self.layers.tour = None;
+                self.layers.tour.iter_mut().for_each(Tour::put_aside);
             }
+            let opens_demo = self.preferences.demo && matches!(event, Event::Loaded(LoadReason::Opening));
             self.with_context(|layers, cx| {
                 for view in &mut layers.views {
                     view.notice(&event, cx);
                 }
-                if cx.ui.is_tour_stop && matches!(event, Event::Loaded(LoadReason::Opening)) {
-                    cx.send(Action::Tour);
-                }
                 events::react(event, cx);
             });
+            if opens_demo && self.panel == Panel::Items {
+                self.with_context(|_, cx| open_a_flagged_row(cx));
+            }
         }
+        self.with_context(|layers, cx| _ = layers.tour.take_if(|tour| tour.refresh(cx) == Flow::Close));
         let listed = self.list.refresh(&self.state, &mut self.jobs);
         self.with_context(|layers, cx| {
             cx.attempt(|_| listed);
@@ -253,7 +274,8 @@ impl App {
         let Stack { views, tour, dialog } = &self.layers;
         let view = &*views[self.panel as usize];
         let toast = self.toast.as_ref();
-        self.drawn = frame::draw(buffer, &cx, Layers { view, tour: tour.as_ref(), dialog: dialog.as_deref(), toast });
+        let tour = tour.as_ref().filter(|tour| tour.is_on_screen());
+        self.drawn = frame::draw(buffer, &cx, Layers { view, tour, dialog: dialog.as_deref(), toast });
         self.layers.view(self.panel).scrolled_to(self.drawn.top);
         if let Some((top, page)) = self.drawn.list_window {
             self.jobs.extend(self.list.shown(top, page, &self.state));
@@ -349,12 +371,7 @@ impl Stack {
         if flow != Flow::Pass {
             return;
         }
-        let flow = self.tour.as_mut().map_or(Flow::Pass, |tour| tour.update(action, cx));
-        // An action that passes the tour also puts the tour aside.
-        if flow != Flow::Stay {
-            self.tour = None;
-        }
-        if flow != Flow::Pass {
+        if self.tour.as_mut().is_some_and(|tour| tour.update(action, cx) != Flow::Pass) {
             return;
         }
         if action == Action::Tour {

@@ -18,7 +18,7 @@ use super::screen::{Drawn, Screen};
 use super::terminal::TerminalCommand;
 use super::text::Mark;
 use super::theme::Theme;
-use super::ui_state::UiState;
+use super::ui_state::{Stage, UiState};
 
 /// Actions whose keys are shown together in the footer, and a word for them.
 pub(crate) type Hint = (Vec<Action>, &'static str);
@@ -28,7 +28,6 @@ pub(crate) type Hint = (Vec<Action>, &'static str);
 pub(crate) enum Controls {
     Full,
     Compact,
-    Line,
     None,
 }
 
@@ -120,8 +119,8 @@ pub(crate) enum Effect {
     Reply(Action, String),
     Toast(Toast),
     Terminal(TerminalCommand),
-    /// Opens the tour's next queue in place of the present queue.
-    NextQueue,
+    /// Puts the queue of a step of the tour on screen.
+    Stage(Stage),
     /// Printed once the terminal has been given back.
     Farewell(String),
     Quit(Option<Report>),

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use cutline_app::demo::TourQueues;
 use cutline_app::own_action::OwnAction;
 use cutline_core::mapping::FieldNames;
-use cutline_engine::dataset::Request;
 use eyre::{Result, WrapErr, eyre};
 use serde::Deserialize;
 
@@ -26,8 +26,8 @@ pub struct Preferences {
     pub fresh: bool,
     /// Offer the guided tour.
     pub demo: bool,
-    /// Other queues that the tour goes on through.
-    pub tour_queues: Vec<Request>,
+    /// The other queues that a demo's tour visits.
+    pub tour_queues: Option<TourQueues>,
 }
 
 /// The config file as it is written.
@@ -80,7 +80,7 @@ impl Preferences {
             blind: false,
             fresh: false,
             demo: false,
-            tour_queues: Vec::new(),
+            tour_queues: None,
         })
     }
 }

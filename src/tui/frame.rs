@@ -6,10 +6,11 @@ use ratatui::text::Span;
 use ratatui::widgets::{Clear, Widget};
 
 use super::action::Action;
-use super::component::{Dialog, DrawContext, Toast, View};
+use super::component::{Controls, Dialog, DrawContext, Toast, View};
 use super::dialogs::Tour;
 use super::screen::{Drawn, Screen, TabLabel};
 use super::text::labelled;
+use super::widgets::notice::Notice;
 use super::widgets::{controls, footer, header, learning, selection};
 
 /// The smallest window that is drawn. Widgets subtract their borders from these sizes without a check.
@@ -32,12 +33,19 @@ pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, d
         screen.message(area, &format!("cutline needs a window of {LEAST_WIDTH}×{LEAST_HEIGHT} or more."));
         return screen.drawn;
     }
+    let notice = Notice::of(cx);
+    let has_open_row = cx.list.current().is_some_and(|row| cx.list.is_expanded(row));
+    // On a short screen the tour's words take the room of the boxes, so that a row can still be shown open.
+    let controls = match view.controls(cx, area) {
+        Controls::Full if tour.is_some() && area.height < 34 && has_open_row => Controls::Compact,
+        own => own,
+    };
     let parts = [
         Constraint::Length(1),
-        Constraint::Length(header::warning_height(cx)),
+        Constraint::Length(notice.is_some().into()),
         Constraint::Length(selection::height(cx)),
         Constraint::Length(learning::height(cx)),
-        Constraint::Length(controls::height(cx, view.controls(cx, area), area)),
+        Constraint::Length(controls::height(cx, controls, area)),
         Constraint::Fill(1),
         Constraint::Length(tour.map_or(0, |tour| tour.height(cx, area))),
         Constraint::Length(1),
@@ -45,7 +53,9 @@ pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, d
     let [top, notice_area, selection_area, learning_area, controls_area, body, tour_area, bottom] =
         Layout::vertical(parts).areas(area);
     header::draw(&mut screen, cx, top);
-    header::draw_warning(&mut screen, cx, notice_area);
+    if let Some(notice) = notice {
+        notice.draw(&mut screen, cx, notice_area);
+    }
     selection::draw(&mut screen, cx, selection_area);
     learning::draw(&mut screen, cx, learning_area);
     controls::draw(&mut screen, cx, controls_area);

@@ -170,7 +170,9 @@ pub(crate) const TABLE: &[(&str, &[Row])] = &[
     ]),
     ("General", &[
         (ANY, "palette", &[":", "ctrl-p"], Action::Palette, "find any other action", ""),
-        (ANY, "warnings", &["!"], Action::Warnings, "notes on this queue", "problems errors doubts"),
+        (ANY, "yes", &["Y"], Action::Answer(true), "yes to the question at the top", "accept doubt"),
+        (ANY, "no", &["N"], Action::Answer(false), "no to the question at the top", "decline"),
+        (ANY, "warnings", &["!"], Action::Warnings, "warnings about this queue", "problems errors doubts"),
         (ANY, "tour", &["t"], Action::Tour, "a five-minute tour", "tutorial guide demo"),
         (ANY, "help", &["?"], Action::Help, "help", "keys shortcuts"),
         (ANY, "quit", &["q", "ctrl-c"], Action::Quit, "quit", "exit"),

@@ -45,6 +45,7 @@ mod keys;
 mod list;
 mod mouse;
 mod panel;
+mod question;
 mod screen;
 mod sheet;
 mod stops;

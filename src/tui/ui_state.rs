@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cutline_core::policy::{Bar, Setting};
+use cutline_core::policy::Setting;
 use cutline_core::queue::pulled::DismissalReason;
 use serde::{Deserialize, Serialize};
 
@@ -16,15 +16,17 @@ pub(crate) struct QueueLayout {
     pub added: Vec<String>,
     /// Columns that the user has switched off, by their keys.
     pub(crate) removed: Vec<String>,
+    /// The user has said no to learning a score, or to taking a field as the truth.
+    pub(crate) has_declined_offer: bool,
 }
 
-/// A candidate of the comparison that the user has saved as the policy.
-#[derive(Clone)]
-pub(crate) struct SavedChoice {
-    pub(crate) candidate: String,
-    pub bar: Bar,
-    /// Where the sliders stood.
-    pub(crate) sliders: Setting,
+/// The queue that a step of the tour is shown on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Own,
+    Messages,
+    /// A queue whose policy has run, broken and stopped.
+    Stopped,
 }
 
 /// The state that several parts of the screen share, and that `TriageState` has no need of.
@@ -40,17 +42,12 @@ pub(crate) struct UiState {
     pub(crate) last_list: Panel,
     /// Where the sliders stood before the drag or key that last moved them.
     pub(crate) moved_from: Option<Setting>,
-    /// What was last saved from the comparison. The report signs that choice off, until a slider moves or another
-    /// policy is saved.
-    pub(crate) saved_choice: Option<SavedChoice>,
     /// How many warnings there were when the user last read them.
     pub(crate) warnings_read: usize,
-    /// The tour has brought this queue up, to show what the earlier ones could not.
-    pub(crate) is_tour_stop: bool,
-    /// Whether the tour has another queue to go on to.
-    pub(crate) has_next_queue: bool,
-    /// The scene at which the user took over, and from which the tour goes on.
-    pub(crate) tour_left_at: usize,
+    /// Whether the tour has other queues to visit.
+    pub(crate) has_other_queues: bool,
+    /// The row under the cursor of Tune's list is to be opened, once the list is up to date.
+    pub(crate) opens_row: bool,
     /// The reason of the last dismissal, which the next one starts from.
     pub(crate) last_reason: Option<DismissalReason>,
     /// Earlier answers, oldest first, by their prompt's title.

@@ -7,6 +7,7 @@ use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::capitalised;
 use cutline_engine::explain::terms::Terms;
 use cutline_engine::store::{Review, Stamp};
+use cutline_read::Input;
 use jiff::Timestamp;
 
 use super::action::Action;
@@ -109,31 +110,41 @@ pub(crate) fn can_offer_history(evaluation: &Evaluation) -> bool {
     queue.score.is_none() && queue.time.is_some() && has_labels(evaluation)
 }
 
-/// The key that mends what a warning is about, and what that key does.
+/// The action that mends what a warning is about, and what the user would do with it.
 fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
     match warning.kind {
-        WarningKind::Backwards => Some((Action::Invert, "turns the score round")),
+        WarningKind::Backwards => Some((Action::Invert, "turn the score round")),
         WarningKind::BarUnits | WarningKind::GuessedBar | WarningKind::NoRule | WarningKind::OtherScale => {
-            Some((Action::TypeBar, "sets the bar"))
+            Some((Action::Settings, "type a bar"))
         }
-        WarningKind::NoSignal => Some((Action::Learn, "learns a score from labels")),
-        WarningKind::UnusedField(Role::Severity) => Some((Action::Mapping, "can make it the severity")),
+        WarningKind::NoSignal => Some((Action::Learn, "learn a score from labels")),
         WarningKind::UnusedField(Role::Group) | WarningKind::RepeatedIds => {
-            Some((Action::Mapping, "can make a field the group, so that an incident counts once"))
+            Some((Action::Mapping, "name the field that says which items are one incident"))
         }
-        WarningKind::Unreadable(Role::Severity | Role::Truth | Role::Verdict)
-        | WarningKind::Missing(_)
-        | WarningKind::RoleLost(_)
-        | WarningKind::UnusedField(_)
-        | WarningKind::NoCloseVerdict
-        | WarningKind::UnknownDays => Some((Action::Mapping, "changes the mapping")),
+        WarningKind::Unreadable(Role::Severity | Role::Truth | Role::Verdict) | WarningKind::NoCloseVerdict => {
+            Some((Action::Mapping, "say what the values mean"))
+        }
+        WarningKind::Missing(_) | WarningKind::RoleLost(_) | WarningKind::UnusedField(_) | WarningKind::UnknownDays => {
+            Some((Action::Mapping, "say which field holds what"))
+        }
         _ => None,
     }
 }
 
 /// Where a key does what a flag would, the key takes the place of the advice about the flag.
-pub(crate) fn warning_in_words<'a>(warning: &Warning, key: &dyn Fn(Action) -> &'a str) -> String {
-    let Some((action, effect)) = remedy(warning) else { return warning.text.clone() };
+pub(crate) fn warning_in_words<'a>(
+    warning: &Warning,
+    evaluation: &Evaluation,
+    key: &dyn Fn(Action) -> &'a str,
+) -> String {
+    match remedy(warning) {
+        Some((action, aim)) => format!("{} Use {} to {aim}.", without_flags(warning, evaluation), key(action)),
+        None => without_folder(&warning.text, evaluation),
+    }
+}
+
+/// What a warning has found, without its advice about flags.
+pub(crate) fn without_flags(warning: &Warning, evaluation: &Evaluation) -> String {
     let mut findings = Vec::new();
     for (place, sentence) in warning.text.split(". ").enumerate() {
         let mut clauses = Vec::new();
@@ -149,9 +160,19 @@ pub(crate) fn warning_in_words<'a>(warning: &Warning, key: &dyn Fn(Action) -> &'
             findings.push(clauses.join("; "));
         }
     }
-    format!("{}. Here, {} {effect}.", findings.join(". "), key(action))
+    without_folder(&format!("{}.", findings.join(". ")), evaluation)
 }
 
 fn names_flag(clause: &str) -> bool {
     clause.split(' ').any(|word| word.starts_with("--"))
+}
+
+/// A queue of one file is called by its name alone, as in the header. Its folder would crowd out the finding.
+fn without_folder(text: &str, evaluation: &Evaluation) -> String {
+    match evaluation.request.inputs.as_slice() {
+        [Input::Path(path)] if path.is_absolute() => {
+            text.replace(&*path.to_string_lossy(), &path.file_name().unwrap_or_default().to_string_lossy())
+        }
+        _ => text.to_owned(),
+    }
 }

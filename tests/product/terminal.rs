@@ -102,7 +102,7 @@ fn a_file_that_cannot_be_read_is_an_error_on_the_normal_screen() {
 #[test]
 fn a_slow_pipe_shows_its_rows_as_they_come() {
     let (folder, mut pty) = open("mkfifo more; cat q.csv more | cutline -");
-    pty.send("B0.7\r").wait_for("1 MISSED");
+    pty.send("S0.7\r").wait_for("1 MISSED");
     folder.write("more", "e,Late upload,low,close,0.75,tp\n");
     pty.wait_for("Late upload").wait_for("2 MISSED").send("q");
     assert!(pty.child.wait().unwrap().success());

@@ -1,7 +1,7 @@
 //! The list of demos, and what needs the whole list: saving a queue over an earlier one, and the tour.
 
 use std::io::BufWriter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cutline_engine::dataset::{Output, OutputKind, Request};
 use eyre::Result;
@@ -28,15 +28,37 @@ impl Demo {
         Output::guard(path, kind, request)?.write_with(|file| self.write(order, is_csv(path), BufWriter::new(file)))
     }
 
-    /// Writes the queues that the demo's tour goes on through, and returns the requests that open them.
-    pub fn later_in_the_tour(&self, folder: &Path) -> Result<Vec<Request>> {
-        let mut requests = Vec::new();
-        if self.name == alerts::DEMO.name {
-            for demo in [&learned::DEMO, &second_triager::DEMO, &backlog::DEMO] {
-                let order = DemoRequest { rows: demo.rows, seed: 1, model: None };
-                requests.push(demo.stage(&order, folder, (demo.request)()?)?);
-            }
-        }
-        Ok(requests)
+    /// The other queues that the demo's tour visits. Only the first demo tells the whole story.
+    pub fn tour_queues(&self, folder: &Path) -> Option<TourQueues> {
+        (self.name == alerts::DEMO.name).then(|| TourQueues::in_folder(folder))
+    }
+}
+
+/// The queues of the tour's later steps. Each is written when its step is reached, so the demo opens at once.
+#[derive(Clone)]
+pub struct TourQueues {
+    folder: PathBuf,
+}
+
+impl TourQueues {
+    pub fn in_folder(folder: &Path) -> TourQueues {
+        TourQueues { folder: folder.to_owned() }
+    }
+
+    pub fn messages(&self) -> Result<Request> {
+        self.stage(&messages::DEMO)
+    }
+
+    /// A queue whose policy has run, broken and stopped.
+    pub fn stopped(&self) -> Result<Request> {
+        self.stage(&alerts::DEMO)
+    }
+
+    /// Each visit gets a folder of its own, since a step can be gone back to.
+    fn stage(&self, demo: &Demo) -> Result<Request> {
+        let mut folders = (1..).map(|visit| self.folder.join(format!("{}-{visit}", demo.name)));
+        let folder = folders.find(|folder| !folder.exists()).unwrap_or_default();
+        std::fs::create_dir(&folder)?;
+        demo.stage(&DemoRequest { rows: demo.rows, seed: 1, model: None }, &folder, (demo.request)()?)
     }
 }

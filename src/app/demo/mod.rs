@@ -18,6 +18,6 @@ mod messages;
 mod screening;
 mod second_triager;
 
-pub use self::catalog::ALL;
+pub use self::catalog::{ALL, TourQueues};
 use self::generator::Emit;
 pub use self::generator::{Demo, DemoRequest};

@@ -26,6 +26,9 @@ pub enum Command {
     Pin(Option<Setting>),
     SetGoals(Goals),
     ChangeExceptions(ExceptionChange),
+    /// Lets one of the compared triagers decide, by its place among the candidates. `None` takes the one that clears the
+    /// most while certified, if there is one.
+    ChooseTriager(Option<usize>),
 
     /// Reads the queue again. On a failure, the queue that is open stays.
     Load(Box<Request>, LoadReason),
@@ -84,8 +87,8 @@ pub enum LoadReason {
     Mapping,
     Model,
     ModelFile,
-    /// The field that looked like the truth is taken for it.
-    Truth,
+    /// A field that looked like the truth, or like another role, is taken for it.
+    Role,
     /// A model is fitted to the queue.
     Learning,
     /// The model is fitted again, to other fields.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cutline_core::policy::{Bar, Exception, Then};
+use cutline_core::queue::condition::Condition;
 use cutline_engine::dataset::Evaluation;
 use eyre::{OptionExt, Result};
 
@@ -12,6 +13,8 @@ pub enum ExceptionChange {
     /// Switches an exception on or off. This and the changes below name the exception by its place in the list.
     Switch(usize),
     Remove(usize),
+    /// Takes out all the suggestions that one search added, by their conditions. That chooses nothing among them.
+    Withdraw(Vec<Condition>),
     SetBar(usize, Bar),
     SetWhy(usize, String),
 }
@@ -41,6 +44,7 @@ impl ExceptionChange {
                     refit(&mut list, closes_more(&own, evaluation), evaluation);
                 }
             }
+            ExceptionChange::Withdraw(conditions) => list.retain(|each| !conditions.contains(&each.when)),
             ExceptionChange::SetWhy(place, why) => {
                 list[place] = Exception { why: Some(why).filter(|why| !why.is_empty()), ..at(&list, place)? };
             }

@@ -34,6 +34,8 @@ mod scoring;
 mod served;
 mod serving;
 mod triage;
+mod triager_choice;
+mod unsaved;
 mod watching;
 
 pub use blind::Content;

@@ -26,7 +26,7 @@ pub struct SavedLayout {
     invert: bool,
     pub is_blind: bool,
     pub served: Option<Served>,
-    /// The screen's own description of its posture and columns.
+    /// The screen's own description of its columns and saved views.
     pub screen: serde_json::Value,
     #[serde(skip)]
     pub saved_by: String,

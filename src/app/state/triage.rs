@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cutline_core::policy::{Exception, Goals, Setting};
 use cutline_core::queue::{RecordIds, Warning, WarningKind};
 use cutline_engine::apply;
-use cutline_engine::dataset::{Evaluation, Output, QueueLoader, Request, load_model};
+use cutline_engine::dataset::{Analysis, Evaluation, Output, QueueLoader, Request, load_model};
 
 use eyre::{OptionExt, Result, WrapErr, ensure};
 
@@ -26,6 +26,8 @@ use super::saved_layout::SavedLayout;
 use super::scoring::Scoring;
 use super::served::Served;
 use super::serving::Serving;
+use super::triager_choice::TriagerChoice;
+use super::unsaved::{InHand, Unsaved};
 use super::watching::{self, Watched};
 use crate::own_action::OwnAction;
 
@@ -46,10 +48,12 @@ pub struct TriageState {
     pulls: Option<Pulls>,
     model: ModelEdit,
     scoring: Scoring,
+    triager: TriagerChoice,
     reviews: Reviews,
     serving: Serving,
     watched: Inbox<Watched>,
     saved: Inbox<Result<Event>>,
+    unsaved: Unsaved,
     outbox: Outbox,
 }
 
@@ -75,10 +79,12 @@ impl TriageState {
             pulls: None,
             model: ModelEdit::default(),
             scoring: Scoring::default(),
+            triager: TriagerChoice::default(),
             reviews: Reviews::default(),
             serving: Serving::default(),
             watched,
             saved: Inbox::default(),
+            unsaved: Unsaved::default(),
             outbox,
         })
     }
@@ -108,6 +114,33 @@ impl TriageState {
     /// Every exception that the user has had in hand, including those since removed.
     pub fn known_exceptions(&self) -> Vec<Exception> {
         [self.former_exceptions.as_slice(), self.exceptions()].concat()
+    }
+
+    /// The place of the triager that decides, among the candidates of [`TriageState::to_compare`].
+    pub fn deciding_triager(&self) -> usize {
+        self.triager.place(&self.evaluation)
+    }
+
+    /// The evaluation to make a comparison of the triagers from.
+    pub fn to_compare(&self) -> Evaluation {
+        self.triager.to_compare(&self.evaluation)
+    }
+
+    /// How the queue was read, for reading it again in another way. The evaluation's own request is that of the
+    /// triager that decides.
+    pub fn request(&self) -> Request {
+        let accepted = self.evaluation.request.accepted.clone();
+        Request { accepted, ..Request::clone(&self.triager.as_read(&self.evaluation).request) }
+    }
+
+    /// What the user has changed and no file holds, for use in a sentence.
+    pub fn unsaved(&self) -> Option<&'static str> {
+        self.unsaved.in_words(&self.in_hand())
+    }
+
+    fn in_hand(&self) -> InHand {
+        let changed_model = self.model.card().filter(|_| self.model.is_changed()).map(|card| card.text.clone());
+        InHand { exceptions: self.exceptions().clone(), changed_model }
     }
 
     pub fn pinned(&self) -> Option<Setting> {
@@ -165,7 +198,7 @@ impl TriageState {
     /// The evaluation, for something that is written down: of the whole queue, with every change counted.
     pub fn settled(&self) -> Result<&Evaluation> {
         ensure!(!self.loading.is_partial(), "The queue is still being read.");
-        ensure!(!self.scoring.is_behind(), "The queue is still being scored.");
+        ensure!(!self.scoring.is_behind() && !self.triager.is_pending(), "The queue is still being scored.");
         let Evaluation { analysis, setting, .. } = &self.evaluation;
         for exception in analysis.exceptions.list.iter() {
             exception.check(analysis.cut, setting.bar)?;
@@ -193,6 +226,11 @@ impl TriageState {
         match command {
             Command::Set(setting) => self.set(setting),
             Command::ChangeExceptions(change) => self.change_exceptions(change)?,
+            Command::ChooseTriager(place) => {
+                ensure!(!self.model.is_changed(), "Reset the model first, since the comparison is of its own scores.");
+                ensure!(!self.loading.is_partial(), "The queue is still being read.");
+                self.triager.ask(place, &self.evaluation, outbox);
+            }
             Command::Accept(doubt) => {
                 self.evaluation.accept(doubt);
                 outbox.revisions.advance(Topic::Setting);
@@ -272,15 +310,18 @@ impl TriageState {
                 })?
             }
 
-            Command::Save { path, writer, replace } => {
-                let request = self.evaluation.request.clone();
-                let now = outbox.revisions.now();
-                outbox
-                    .jobs
-                    .push(self.saved.job("save", Lane::Writes, now, move || save(&request, path, writer, replace)));
-            }
+            Command::Save { path, writer, replace } => self.start_saving(path, writer, replace),
         }
         Ok(())
+    }
+
+    fn start_saving(&mut self, path: PathBuf, writer: FileWriter, replace: bool) {
+        let request = self.request();
+        let stamp = self.outbox.revisions.advance(Topic::Anything);
+        self.unsaved.start_write(stamp, writer.kind, self.in_hand());
+        self.outbox
+            .jobs
+            .push(self.saved.job("save", Lane::Writes, stamp, move || save(&request, path, writer, replace)));
     }
 
     fn set(&mut self, setting: Setting) {
@@ -301,6 +342,7 @@ impl TriageState {
         ensure!(!self.loading.is_partial(), "The queue is still being read.");
         let before = self.exceptions().clone();
         let after = change.applied_to(&before, &self.evaluation)?;
+        self.unsaved.before_change(&before);
         self.former_exceptions.extend(before.iter().filter(|each| !after.contains(each)).cloned());
         self.want_exceptions(after);
         self.exceptions_were_changed = true;
@@ -319,7 +361,7 @@ impl TriageState {
 
     fn save_layout(&mut self, screen: serde_json::Value) -> Result<()> {
         let served = self.serving.served().cloned();
-        let layout = SavedLayout::of(&self.evaluation.request, self.is_blind, served, screen);
+        let layout = SavedLayout::of(&self.request(), self.is_blind, served, screen);
         let layout = serde_json::to_string(&layout)?;
         self.reviews.write(&mut self.outbox, move |log| {
             log.save_layout(&layout).wrap_err("This layout will not be remembered")?;
@@ -334,6 +376,9 @@ impl TriageState {
         while let Some(delivery) = self.loading.receive(&mut self.outbox) {
             self.take_queue(delivery);
         }
+        if let Some(chosen) = self.triager.receive(&self.evaluation, &mut self.outbox) {
+            self.take_triager(chosen);
+        }
         let analysis = &mut self.evaluation.analysis;
         let outbox = &mut self.outbox;
         self.scoring.receive(analysis, &self.model, outbox);
@@ -343,7 +388,10 @@ impl TriageState {
             let is_measured = !self.scoring.is_measuring() && !self.scoring.is_behind();
             self.serving.keep_up(&self.evaluation, &self.reviews, is_measured, outbox);
         }
-        while let Some((_, saved)) = self.saved.take() {
+        while let Some((stamp, saved)) = self.saved.take() {
+            if matches!(saved, Ok(Event::Saved { .. })) {
+                self.unsaved.finish_write(stamp);
+            }
             outbox.events.push(saved.unwrap_or_else(Event::Failed));
         }
         while let Some((_, watched)) = self.watched.take() {
@@ -359,18 +407,39 @@ impl TriageState {
         if let Some(pulls) = &mut self.pulls
             && pulls.receive()?
         {
-            let request = Request { inputs: pulls.newest(), ..Request::clone(&self.evaluation.request) };
+            let request = Request { inputs: pulls.newest(), ..self.request() };
             self.loading.start(request, LoadReason::Pull, &mut self.outbox);
         }
         Ok(())
     }
 
+    /// Puts another triager's answers about the same rows on screen, with the reviews and exceptions made meanwhile.
+    fn take_triager(&mut self, chosen: Evaluation) {
+        let exceptions = self.exceptions().clone();
+        let truth = self.evaluation.queue.truth.clone();
+        if chosen.cut != self.evaluation.cut {
+            self.outbox.events.push(Event::RolesChanged);
+        }
+        self.pinned = None;
+        self.setting_was_moved = true;
+        self.evaluation.setting.bar = chosen.setting.bar;
+        self.evaluation.goals.candidates = chosen.goals.candidates;
+        self.evaluation.analysis = chosen.analysis;
+        self.model.adopt(&self.evaluation);
+        let analysis = &mut self.evaluation.analysis;
+        self.scoring.restart(analysis, &self.model, &mut self.outbox);
+        let later = truth.iter().copied().enumerate().filter(|&(row, own)| analysis.queue.truth[row] != own);
+        self.scoring.relabel(later.collect(), analysis, &self.model, &mut self.outbox);
+        self.want_exceptions(exceptions);
+    }
+
     /// Puts a newly read queue on screen. What the user has set stays, wherever it still means the same.
     fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
+        let as_read = self.triager.forget();
         let old = &self.evaluation;
         let is_first = self.revision(Topic::Scores) == Revision::default();
         let same_thresholds = has_same_thresholds(old, &new);
-        let same_rows = has_same_rows(old, &new);
+        let same_rows = has_same_rows(as_read.as_ref().unwrap_or(old), &new);
         if !same_rows {
             self.reviews.forget_rows();
             self.serving.forget_rows();
@@ -428,7 +497,7 @@ impl TriageState {
         let card = load_model(&path.to_string_lossy()).and_then(|card| card.tuned(&self.evaluation.as_tuning_data()));
         let card = card.map_err(|error| error.wrap_err("The last good model is kept"));
         self.model.file_warning = card.as_ref().err().map(|error| WarningKind::Model.says(format!("{error:#}")));
-        let request = Request { model: Some(Arc::new(card?)), ..Request::clone(request) };
+        let request = Request { model: Some(Arc::new(card?)), ..self.request() };
         self.loading.start(request, LoadReason::ModelFile, &mut self.outbox);
         Ok(())
     }
@@ -444,7 +513,7 @@ fn model_name(evaluation: &Evaluation) -> Option<&str> {
 }
 
 /// Whether every row of `old` is the same item in `new`, which may have further rows.
-fn has_same_rows(old: &Evaluation, new: &Evaluation) -> bool {
+fn has_same_rows(old: &Analysis, new: &Evaluation) -> bool {
     if old.request.inputs != new.request.inputs {
         return false;
     }

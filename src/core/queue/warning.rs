@@ -107,9 +107,15 @@ pub struct Warning {
     pub kind: WarningKind,
     /// Whole sentences, with the remedy.
     pub text: String,
+    /// The field that may hold a role, for a warning that asks whether it does.
+    pub field: Option<String>,
 }
 
 impl Warning {
+    pub fn about(self, field: &str) -> Warning {
+        Warning { field: Some(field.to_owned()), ..self }
+    }
+
     /// Keeps each text once, and puts the most serious warnings first.
     pub fn arrange(warnings: &mut Vec<Warning>) {
         warnings.order_by_key(|warning| warning.kind);
@@ -149,7 +155,7 @@ impl WarningKind {
     }
 
     pub fn says(self, text: impl Into<String>) -> Warning {
-        Warning { kind: self, text: text.into() }
+        Warning { kind: self, text: text.into(), field: None }
     }
 }
 

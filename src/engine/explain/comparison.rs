@@ -152,10 +152,11 @@ fn caution(candidate: &Candidate, warning: &Warning) -> String {
 }
 
 /// The options that a candidate's policy is used with, such as `a.csv --agree-with b.csv`.
-pub fn arguments(candidate: &Candidate) -> String {
-    let request = &candidate.evaluation.request;
+pub fn arguments(evaluation: &Evaluation) -> String {
+    let request = &evaluation.request;
     let mut arguments: Vec<String> = request.inputs.iter().map(|input| input.name()).collect();
-    arguments.extend(request.others.files.iter().map(|file| format!("--agree-with {}", file.name())));
+    let agreeing = request.others.files.iter().filter(|_| request.others.must_agree);
+    arguments.extend(agreeing.map(|file| format!("--agree-with {}", file.name())));
     arguments.extend(request.read_options.join.iter().map(|file| format!("--join {}", file.name())));
     arguments.join(" ")
 }

@@ -23,15 +23,16 @@ pub const NOTHING_CERTIFIED: &str = "nothing certified to close";
 /// Labels the certified stretch of the bar's track, when [`certified_within`] does not fit.
 pub const CERTIFIED_BARS: &str = "certified bars";
 /// Part of the title of the slices view.
-pub const NONE_FOR_SLICES: &str = "slices get no certificate";
+pub const NONE_FOR_SLICES: &str = "not certified apart";
 /// Stands under a model whose weights the user has changed.
-pub const VOID_BY_TUNING: &str = "tuned on these labels: the certificate is void";
+pub const VOID_BY_TUNING: &str = "tuned on these labels, so they cannot certify it";
 /// Says how the triagers of a comparison were set.
 pub const EACH_AT_BEST_BAR: &str = "each at its best certified bar";
-/// Says why no triager of a comparison can be saved as the policy.
-pub const NO_CERTIFIED_CANDIDATE: &str = "None has a certified bar. Move the slider to set one for all of them.";
+/// Marks a bar that is certified only because it saves no work.
+pub const SAVES_NOTHING: &str = "saves nothing";
 /// Warns that removing an exception is itself a choice made with the labels in view.
-pub const COST_OF_REMOVAL: &str = "The others of its kind then count as chosen on these labels, which can no longer certify them. Switching it off may do.";
+pub const COST_OF_REMOVAL: &str = "Keeping some exceptions and dropping others is a choice made with these labels in view, so \
+    only a later export could then certify the rest. Switching it off may keep the certificate.";
 
 /// The verdict in a word or two, for a table or a crowded line. It has a tick exactly when the gate passes.
 pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
@@ -48,28 +49,32 @@ pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
     }
 }
 
-/// The verdict and its grounds on one line, in wordings from the fullest to the shortest.
+/// The verdict and its grounds on one line, in wordings from the fullest to the shortest. Each has the verdict's word.
 pub fn verdict_wordings(evaluation: &Evaluation, gate: &Gate, figures: &Figures) -> [String; 5] {
     let mark = if gate.passes() { "✓" } else { "✗" };
     let headline = verdict::headline(gate, figures).to_lowercase();
     let grounds = verdict::short(evaluation, &gate.certificate);
     let brief = brief(gate, figures);
     let edited = if evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
-    // When only the budget fails, the grounds alone would read as a pass.
-    let gist = if gate.certificate.is_certified() && !gate.passes() { &headline } else { &grounds };
+    let gist = grounds.split(", ").next().unwrap_or_default();
+    // When only the budget fails, the grounds would not say why the mark is a cross.
+    let short = if gate.certificate.is_certified() && !gate.passes() {
+        format!("{mark} {headline}")
+    } else {
+        format!("{brief} · {gist}")
+    };
     [
         format!("{mark} {headline} · {grounds}{edited}"),
         format!("{brief} · {grounds}{edited}"),
-        format!("{mark} {gist}{edited}"),
-        format!("{mark} {gist}"),
+        format!("{short}{edited}"),
+        short,
         brief.to_owned(),
     ]
 }
 
 /// Names the key for a plan, when labels are what the certificate lacks.
 pub fn plan_hint(certificate: &Certificate, plan_key: &str) -> Option<String> {
-    let does = if certificate.deciding_sample().is_some() { "goes on" } else { "plans" };
-    certificate.wants_plan.then(|| format!("{plan_key} {does}"))
+    certificate.wants_plan.then(|| plan_key.to_owned())
 }
 
 /// Labels the certified stretch of the bar's track.
@@ -93,7 +98,7 @@ pub fn no_best_bar(evaluation: &Evaluation, trust_key: &str, plan_key: &str) -> 
         None => String::new(),
     };
     let advice = verdict::plan_advice(&evaluation.certificate(), plan_key);
-    format!("No bar can be certified here.{strictest} {trust_key} says what would help.{advice}")
+    format!("No bar can be certified here.{strictest} See {trust_key} for what would help.{advice}")
 }
 
 /// Says how much can be closed, when `bar` is the best certified bar at this floor.
@@ -116,10 +121,15 @@ pub fn closed_as_it_stands(evaluation: &Evaluation) -> String {
     format!("{} as it stands: {grounds}.", percent(counts.closed() as f64 / counts.total() as f64))
 }
 
+/// Stands over a table of bars of which only a sample certifies some.
+pub fn certified_by_a_sample(loosest: Bar) -> String {
+    format!("The sample that was labelled certifies a bar of {loosest}.")
+}
+
 /// Stands over a table of bars of which none is certified.
 pub fn only_a_guide(evaluation: &Evaluation, trust_key: &str, plan_key: &str) -> String {
     let advice = verdict::plan_advice(&evaluation.certificate(), plan_key);
-    format!("No bar is certified at this floor, so take these as a guide. {trust_key} says why.{advice}")
+    format!("No bar that saves work is certified, so these are only a guide. See {trust_key} for why.{advice}")
 }
 
 /// The verdict that the setting would get with a new exception.
@@ -135,15 +145,15 @@ pub fn with_new_exception(evaluation: &Evaluation, certificate: &Certificate) ->
 /// Stands over a learned model whose fields the user has switched.
 pub fn void_by_switched_fields(reset_key: &str) -> String {
     format!(
-        "Its fields were chosen with these results in view, so there is no certificate until it is tried on a later \
-         export. {reset_key} undoes that."
+        "You chose its fields with these results in view, so there is no certificate until it is tried on a later \
+         export. To undo that, use {reset_key}"
     )
 }
 
 /// Refuses a plan for a queue in which nothing can close.
 pub fn nothing_to_certify(likeliest_key: &str) -> String {
     format!(
-        "There is no setting to certify: the queue has no verdict and no score. {likeliest_key} reads it likeliest first."
+        "There is no setting to certify: the queue has no verdict and no score. To read it best first, use {likeliest_key}"
     )
 }
 

@@ -123,11 +123,13 @@ impl UnusedFields<'_> {
         let levels = if needs_levels { " and --levels" } else { "" };
         // A saved policy says that its floor is off, which a new severity alone would not change.
         let floor = if self.is_open(Role::Severity) { "" } else { " with a --floor" };
-        WarningKind::UnusedField(Role::Severity).says(format!(
-            "{lack}. '{field}' looks like one; if it is, use --map severity={field}{levels}{floor}; if not, use \
+        WarningKind::UnusedField(Role::Severity)
+            .says(format!(
+                "{lack}. '{field}' looks like one; if it is, use --map severity={field}{levels}{floor}; if not, use \
              --map severity={}.",
-            own.map_or("", String::as_str)
-        ))
+                own.map_or("", String::as_str)
+            ))
+            .about(field)
     }
 
     /// Points to folders such as `high/` and `low/`.
@@ -186,16 +188,18 @@ impl UnusedFields<'_> {
             WarningKind::UnusedField(Role::Confidence).says(format!(
                 "The queue has no confidence, so every verdict of close closes. '{field}' looks like one; if it is, use \
                  --map confidence={field}; if not, use --map confidence=."
-            ))
+            )).about(&field)
         }))
     }
 }
 
 fn verdict_warning(field: &str) -> Warning {
-    WarningKind::UnusedField(Role::Verdict).says(format!(
-        "The queue has no verdict, so the score alone decides. '{field}' looks like one; if it is, use \
+    WarningKind::UnusedField(Role::Verdict)
+        .says(format!(
+            "The queue has no verdict, so the score alone decides. '{field}' looks like one; if it is, use \
          --map verdict={field}; if not, use --map verdict=."
-    ))
+        ))
+        .about(field)
 }
 
 /// An object, such as Suricata's `verdict`, is none.

@@ -109,7 +109,7 @@ pub(crate) fn choose_rows(cx: &mut Context) {
     let text = Some(cx.state.evaluation().request.selection.in_words()).filter(|text| !text.is_empty()).or(filter);
     cx.open(Prompt::editing("Measure only", HELP, &text.unwrap_or_default(), |text, cx| {
         let selection = Selection::parse(text, &cx.state.evaluation().request.zone)?;
-        let request = Request { selection, ..Request::clone(&cx.state.evaluation().request) };
+        let request = Request { selection, ..cx.state.request() };
         cx.run(Command::Load(request.into(), LoadReason::Selection));
         Ok(())
     }));

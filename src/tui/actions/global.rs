@@ -10,6 +10,7 @@ use crate::action::Action;
 use crate::component::{Context, Effect};
 use crate::dialogs::{Mapper, Page, SettingName, Settings, palette};
 use crate::panel::Panel;
+use crate::question::Question;
 use crate::terminal::TerminalCommand;
 use crate::words::{is_mail, warnings};
 
@@ -17,7 +18,7 @@ use crate::words::{is_mail, warnings};
 pub(crate) fn update(action: Action, cx: &mut Context) {
     let setting = cx.state.setting();
     match action {
-        Action::Quit => cx.quit(None),
+        Action::Quit => saving::quit(cx),
         Action::Back => cx.show(cx.ui.last_list),
         Action::Go(tab) => layout::choose_view(tab, cx),
         Action::Show(panel) => layout::choose_panel(panel, cx),
@@ -30,6 +31,11 @@ pub(crate) fn update(action: Action, cx: &mut Context) {
         Action::Warnings => {
             cx.ui.warnings_read = warnings(cx.state).len();
             cx.open(Page::warnings());
+        }
+        Action::Answer(is_yes) => {
+            if let Some(question) = Question::standing(cx.state, cx.ui) {
+                question.answer(is_yes, cx);
+            }
         }
         Action::Learn => cx.attempt(learning::learn),
         Action::TakeTruth => cx.attempt(learning::take_truth),
@@ -123,7 +129,7 @@ fn switch_present(cx: &mut Context) {
         Mode::Measure(pace) => Mode::Decide(pace),
         other => Mode::Measure(other.pace()),
     };
-    let request = Request { mode, ..Request::clone(&evaluation.request) };
+    let request = Request { mode, ..cx.state.request() };
     cx.run(Command::Load(request.into(), LoadReason::Present));
 }
 
@@ -133,10 +139,10 @@ fn invert(cx: &mut Context) {
     if !matches!(evaluation.cut, Cut::Score | Cut::InvertedScore) {
         let key = cx.key(Action::Mapping);
         return cx.fail(&format!(
-            "The bar cuts no score here. If a field means \"sure that this is real\", {key} makes it the score."
+            "The bar cuts no score here. If a field means \"sure that this is real\", make it the score with {key}"
         ));
     }
     let invert = evaluation.cut == Cut::Score;
-    let request = Request { invert, cut: Some(Cut::Score), bar: None, ..Request::clone(&evaluation.request) };
+    let request = Request { invert, cut: Some(Cut::Score), bar: None, ..cx.state.request() };
     cx.run(Command::Load(request.into(), LoadReason::Inversion));
 }

@@ -2,7 +2,7 @@
 
 use cutline_app::state::{Command, LoadReason};
 use cutline_core::queue::{Queue, Role, is_hidden};
-use cutline_engine::dataset::{Request, load_model};
+use cutline_engine::dataset::load_model;
 use cutline_score::history::RankedKeys;
 
 use crate::component::Context;
@@ -25,7 +25,7 @@ pub(crate) fn offer(ranked: &[RankedKeys], cx: &mut Context) {
     }
     let shown = choices.iter().map(|keys| (keys.join(", "), remark(keys, ranked))).collect();
     cx.open(Picker::with_asides("Items are alike when they share", shown, move |chosen, cx| {
-        let mut request = Request::clone(&cx.state.evaluation().request);
+        let mut request = cx.state.request();
         request.read_options.mapping.keys = choices[chosen].clone();
         request.model = load_model("history").ok().map(Into::into);
         request.cut = None;

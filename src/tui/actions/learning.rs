@@ -23,7 +23,7 @@ use crate::words::has_labels;
 pub(crate) fn learn(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     ensure!(!evaluation.request.mode.is_followed(), "A followed file cannot be learned from. Open a copy of it.");
-    let mut request = Request::clone(&evaluation.request);
+    let mut request = cx.state.request();
     if request.learns() && evaluation.likely_truths.is_empty() {
         offer_to_refit_or_stop(request, cx);
         return Ok(());
@@ -50,8 +50,12 @@ pub(crate) fn learn(cx: &mut Context) -> Result<()> {
 /// Takes the field whose values look like labels as the truth.
 pub(crate) fn take_truth(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
-    ensure!(!has_labels(evaluation), "The queue has a truth already. {} changes its field.", cx.key(Action::Mapping));
-    with_likely_truth(Request::clone(&evaluation.request), LoadReason::Truth, cx)
+    ensure!(
+        !has_labels(evaluation),
+        "The queue has a truth already. To take another field, use {}",
+        cx.key(Action::Mapping)
+    );
+    with_likely_truth(cx.state.request(), LoadReason::Role, cx)
 }
 
 /// The evaluation, unless a blind review hides the labels or the queue is still being read or fitted.
@@ -75,7 +79,7 @@ fn with_likely_truth(request: Request, reason: LoadReason, cx: &mut Context) -> 
     let state = cx.state;
     match state.evaluation().likely_truths.as_slice() {
         [] => bail!(
-            "No item has a label, and no field looks like one. Review some, or map their field with {}.",
+            "No item has a label, and no field looks like one. Review some, or name the field that holds them with {}",
             cx.key(Action::Mapping)
         ),
         [only] => load_with_truth(request, only.clone(), reason, cx),
@@ -114,7 +118,7 @@ pub(crate) fn learned(cx: &mut Context) {
 
 /// Fits the model again, with other fields switched on and off.
 fn refit(field_choices: FieldChoices, cx: &mut Context) {
-    let request = Request { field_choices, ..Request::clone(&cx.state.evaluation().request) };
+    let request = Request { field_choices, ..cx.state.request() };
     cx.run(Command::Load(request.into(), LoadReason::Fields));
 }
 
@@ -130,7 +134,7 @@ pub(crate) fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()
     let mut terms = card.learned.iter().flat_map(|learned| &learned.terms);
     let key = cx.key(Action::Learn);
     let reset = cx.key(Action::ResetModel);
-    ensure!(!on || !cx.state.model().is_changed(), "{reset} brings back the fields that you switched off.");
+    ensure!(!on || !cx.state.model().is_changed(), "To bring back the fields that you switched off, use {reset}");
     ensure!(!on, "This saved model has no points for {field}. {key} learns a new one from this queue.");
     ensure!(
         !terms.any(|term| term.required && term.fields.iter().any(|own| own == field)),

@@ -4,7 +4,6 @@
 //! command, or opens a dialog whose answer runs the command. Start at [`global::update`], which sends the actions that
 //! work in every view to these functions. A view calls the rest from its own `update`.
 
-pub(crate) mod doubts;
 pub(crate) mod exceptions;
 pub(crate) mod global;
 pub(crate) mod history;

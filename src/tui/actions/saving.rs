@@ -5,19 +5,17 @@ use std::path::PathBuf;
 use cutline_app::report::html;
 use cutline_app::report::records::export;
 use cutline_app::state::{Command, Content, FileWriter};
-use cutline_engine::dataset::triagers::comparison::Comparison;
 use cutline_engine::dataset::{Evaluation, OutputKind, PolicyFile, ReplacedPolicy};
 use cutline_engine::explain::format::counted;
-use cutline_engine::explain::{sentences, verdict};
+use cutline_engine::explain::{comparison, live, sentences, verdict};
 use eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::Timestamp;
 
-use super::doubts;
 use crate::action::Action;
 use crate::component::Context;
 use crate::dialogs::{Confirm, Prompt};
 use crate::panel::Panel;
-use crate::ui_state::SavedChoice;
+use crate::question;
 use crate::words::is_mail;
 
 /// The help of every prompt that exports rows.
@@ -52,27 +50,29 @@ pub(crate) fn typed_path(typed: &str, cx: &Context) -> Result<PathBuf> {
 
 /// Asks where to save the policy, once every doubt is settled.
 pub(crate) fn policy(cx: &mut Context) -> Result<()> {
-    if doubts::ask_before(Action::SavePolicy, cx) {
+    if question::ask_before(Action::SavePolicy, cx) {
         return Ok(());
     }
     let opened = cx.state.evaluation().request.policy.as_ref();
     let name = opened.map_or("policy.toml".to_owned(), |path| path.display().to_string());
-    cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
-        cx.ui.saved_choice = None;
-        Ok(policy_writer(cx.state.settled()?.clone(), cx))
-    }));
+    let evaluation = cx.state.evaluation();
+    let help = if evaluation.triagers.0.is_empty() {
+        "The mapping, model, bar, floor and goals, for --policy.".to_owned()
+    } else {
+        format!("Use it as: cutline apply {} --policy FILE", comparison::arguments(evaluation))
+    };
+    cx.open(prompt("Save the policy", &help, &name, |cx| Ok(policy_writer(cx.state.settled()?.clone(), cx))));
     Ok(())
 }
 
-/// Writes the setting on screen, or the candidate that was chosen from the comparison.
-pub(crate) fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
+/// Writes the setting on screen, with all that the store holds by now.
+fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
     let known = cx.state.known_exceptions();
-    let choice = saved_choice(cx);
     let plan_key = cx.key(Action::Plan).to_owned();
     FileWriter::new(OutputKind::Policy, move |output| {
         let path = output.path();
         let replaced = ReplacedPolicy::at(output, &known)?;
-        let evaluation = to_sign(with_kept_exceptions(on_screen.clone(), &replaced)?, choice.as_ref())?;
+        let evaluation = with_kept_exceptions(on_screen.clone(), &replaced)?.measured()?;
         let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
         let mut file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
         let changes = file.take_over_from(output)?;
@@ -81,22 +81,9 @@ pub(crate) fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
         let answer = verdict::headline(&gate, &evaluation.figures());
         let evidence = verdict::short(&evaluation, &gate.certificate);
         let advice = verdict::plan_advice(&gate.certificate, &plan_key);
-        Ok([vec![format!("{saved} {answer}: {evidence}.{advice}")], changes].concat().join(" "))
+        let price = live::price(&evaluation.price());
+        Ok([vec![format!("{saved} {answer}: {evidence}.{advice} {price}")], changes].concat().join(" "))
     })
-}
-
-/// What was last saved from the comparison, unless a slider has moved since.
-fn saved_choice(cx: &Context) -> Option<SavedChoice> {
-    cx.ui.saved_choice.clone().filter(|choice| choice.sliders == cx.state.setting())
-}
-
-/// The evaluation that a policy file and its report both describe, with all that the store holds by now.
-fn to_sign(on_screen: Evaluation, choice: Option<&SavedChoice>) -> Result<Evaluation> {
-    let evaluation = on_screen.measured()?;
-    match choice {
-        Some(choice) => Ok(Comparison::of(&evaluation, Some(choice.bar))?.named(&choice.candidate)?.evaluation.clone()),
-        None => Ok(evaluation),
-    }
 }
 
 /// Adds the exceptions that only the replaced policy file has, so that saving over it loses none.
@@ -109,19 +96,20 @@ fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -
     Ok(evaluation)
 }
 
+/// Quits, after a question if that would lose what the user has made. Reviews are in the store already.
+pub(crate) fn quit(cx: &mut Context) {
+    let Some(unsaved) = cx.state.unsaved() else { return cx.quit(None) };
+    let text = format!("Your changes to {unsaved} are not saved. Quit and lose them?");
+    cx.open(Confirm::new("Quit", text, |cx| cx.quit(None)).or_instead(Action::SavePolicy, "save the policy"));
+}
+
 /// Asks where to write the sign-off report.
 pub(crate) fn report(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
-    let choice = saved_choice(cx);
-    let help = match &choice {
-        Some(choice) => format!("One HTML page for signing off what you saved: {}.", choice.candidate),
-        None => "One HTML page for signing this setting off.".to_owned(),
-    };
-    cx.open(prompt("Write the report", &help, "report.html", move |cx| {
+    cx.open(prompt("Write the report", "One HTML page for signing this setting off.", "report.html", |cx| {
         let on_screen = cx.state.settled()?.clone();
-        let choice = choice.clone();
         Ok(FileWriter::new(OutputKind::Page, move |output| {
-            let evaluation = to_sign(on_screen.clone(), choice.as_ref())?;
+            let evaluation = on_screen.clone().measured()?;
             output.write(html::page(&evaluation, &[])?.as_bytes())?;
             Ok(format!("Wrote {}.", output.path().display()))
         }))
@@ -187,7 +175,7 @@ pub(crate) fn apply(cx: &mut Context) -> Result<()> {
         cx.key(Action::SwitchPresent)
     );
     let store = evaluation.request.needed_store_path()?;
-    if doubts::ask_before(Action::Apply, cx) {
+    if question::ask_before(Action::Apply, cx) {
         return Ok(());
     }
     let earlier = match evaluation.labels_set_aside() {

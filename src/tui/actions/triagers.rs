@@ -1,7 +1,6 @@
 //! Bringing in other triagers' answers.
 
 use cutline_app::state::{Command, LoadReason};
-use cutline_engine::dataset::Request;
 use cutline_read::Input;
 use eyre::ensure;
 
@@ -16,7 +15,7 @@ pub(crate) fn add(cx: &mut Context) {
     cx.open(Prompt::new("Compare with", help, "", |typed, cx| {
         let path = saving::typed_path(typed, cx)?;
         ensure!(path.exists(), "there is no file {}", path.display());
-        let mut request = Request::clone(&cx.state.evaluation().request);
+        let mut request = cx.state.request();
         request.others.files.push(Input::Path(path));
         cx.run(Command::Load(request.into(), LoadReason::Triagers));
         cx.show(Panel::Triagers);

@@ -32,4 +32,4 @@ pub(crate) use picker::Picker;
 pub(crate) use prompt::Prompt;
 pub(crate) use settings::{SettingName, Settings};
 pub(crate) use standing::Standing;
-pub(crate) use tour::Tour;
+pub(crate) use tour::{Tour, open_a_flagged_row};

@@ -97,8 +97,10 @@ fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     for warning in words::warnings(cx.state) {
-        let text = words::warning_in_words(warning, &|action| cx.key(action));
+        let text = words::warning_in_words(warning, cx.evaluation, &|action| cx.key(action));
         lines.extend(labelled(Span::styled("⚠", cx.theme.caution()), 2, &text, width, cx.theme.text()));
+        lines.push(Line::default());
     }
+    lines.pop();
     if lines.is_empty() { wrapped("Every item was read without a problem.", width, cx.theme.quiet()) } else { lines }
 }

@@ -3,6 +3,7 @@
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use cutline_app::state::Command;
 use cutline_core::policy::{Bar, Floor, Goals, Setting};
+use cutline_core::queue::Doubt;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::rounded;
 use eyre::{Report, Result};
@@ -156,6 +157,10 @@ impl Settings {
         }
         if goals != evaluation.goals {
             cx.run(Command::SetGoals(goals));
+        }
+        // Typing the bar that was only a guess makes it a choice, although nothing moves.
+        if self.fields.iter().any(|field| field.name == SettingName::Bar && field.is_edited) {
+            cx.run(Command::Accept(Doubt::Bar));
         }
         cx.run(Command::Set(setting));
         Flow::Close

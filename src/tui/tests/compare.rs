@@ -20,31 +20,43 @@ fn comparing() -> Driver {
 }
 
 #[test]
-fn another_triager_is_added_and_their_agreement_is_saved() {
+fn the_winner_is_the_setting_that_every_view_shows_saves_and_applies() {
     let mut driver = comparing();
-    driver.shows("▸ & together").shows("no bar: missed 20 of 200");
-    assert_eq!(driver.evaluation().goals.candidates, 3);
+    driver.shows("◉ & together").shows("no bar: missed 20 of").shows("0 MISSED").shows("✓ certified");
+    assert_eq!((driver.evaluation().goals.candidates, driver.cells()), (3, [200, 0, 50, 0]));
     let path = driver.folder.path().join("policy.toml");
-    driver
-        .keys("w")
-        .shows("together")
-        .keys("\n")
-        .shows("--agree-with")
-        .keys(&format!("{}\n", path.display()))
-        .shows("Saved");
+    driver.keys("1").shows("50 cleared").keys("w").shows("--agree-with");
+    driver.keys(&format!("{}\n", path.display())).shows("Saved");
     assert!(std::fs::read_to_string(path).unwrap().contains("[[agree_with]]"));
     let report = driver.folder.path().join("report.html");
-    driver.keys("11R").shows("together").keys(&format!("{}\n", report.display()));
+    driver.keys(&format!("R{}\n", report.display()));
     let report = std::fs::read_to_string(report).unwrap();
     assert!(report.contains("<title>Certified") && report.contains("both triagers say close"));
+    driver.keys("A").shows("Close 50 items").keys("y");
+    let store = rusqlite::Connection::open(driver.request.store_path().unwrap()).unwrap();
+    assert_eq!(store.query_row("SELECT count(*) FROM closures", [], |row| row.get(0)), Ok(50));
 }
 
 #[test]
-fn the_slider_sets_one_bar_for_all_and_disagreements_show_each_reason() {
+fn any_triager_can_decide_and_keeps_the_reviews_and_the_store() {
     let mut driver = comparing();
-    driver.keys("B0.8\n").shows("all at one bar").shows("40 items (40 real)").shows("none is missed by both");
-    driver.keys("j").shows("A routine 1").shows("B odd 1").keys("b").shows("(39 real, 1 benign)");
-    driver.keys("c").shows("each at its best");
+    driver.click("other.csv").keys("b").shows("◉ B other.csv").shows("28.6%");
+    assert_eq!(driver.cells(), [179, 1, 50, 20]);
+    assert_eq!(driver.evaluation().request.store_path(), driver.request.store_path());
+    assert_eq!(driver.keys("11m").listed(), Vec::from_iter(20..40));
+    assert_eq!(driver.keys("7  ").shows("◉ A queue").cells(), [180, 0, 51, 19]);
+    // Reading the queue again starts from the first file, whichever triager decided.
+    driver.keys(" Vwhere id != i0\n");
+    assert_eq!(driver.evaluation().request.inputs, driver.request.inputs);
+}
+
+#[test]
+fn the_slider_sets_one_bar_for_all_and_a_disagreement_opens_to_each_reason() {
+    let mut driver = comparing();
+    driver.resize(120, 35).keys("B0.8\n").shows("all at one bar").shows("40 items (40 real)");
+    driver.shows("none is missed by both").keys("j").shows("A routine 1").shows("B odd 1");
+    driver.keys("\n").shows("queue closes it: close 0.9").shows("other.csv keeps it open").keys("\x1B");
+    driver.keys("b").shows("(39 real, 1 benign)").keys("c").shows("each at its best");
     driver.reopen(true).keys("7").shows("blind review").lacks("together");
 }
 

@@ -33,8 +33,8 @@ fn closed_by_apply(driver: &Driver) -> BTreeSet<String> {
 fn each_doubt_is_answered_before_anything_is_saved_or_closed() {
     let mut driver = Driver::csv("id,band,score,truth\na,low,10,benign\nb,critical,20,benign\nc,low,90,real\n");
     let request = driver.evaluation().request.clone();
-    driver.keys("w").shows("'band' looks like").keys("n");
-    driver.keys("A").shows("Go on without that").keys("y");
+    driver.keys("w").shows("'band' looks like").keys("\x1B");
+    driver.keys("A").shows("Is band the severity?").keys("n");
     driver.keys("A").shows("only the middle").keys("y");
     assert!(closed(&request).is_empty());
     driver.keys("A").shows("Close 2 items").keys("y");
@@ -56,4 +56,27 @@ fn the_key_closes_what_apply_does_also_when_the_screen_holds_only_the_later_item
     let by_key = closed(&driver.evaluation().request);
     assert_eq!(by_key.len(), 600);
     assert_eq!(by_key, closed_by_apply(&driver));
+}
+
+#[test]
+fn a_doubt_is_one_question_with_both_answers_on_keys() {
+    const QUEUE: &str = "id,band,score,truth\na,low,10,benign\nb,critical,20,benign\nc,low,90,real\n";
+    let mut driver = Driver::csv(QUEUE);
+    driver.shows("Is band the severity? Y yes N no").lacks("looks like").keys("Y").lacks("Is band").shows("●high");
+    assert_eq!(driver.cells(), [1, 1, 1, 0]);
+    let mut driver = Driver::csv(QUEUE);
+    assert_eq!(driver.keys("NB50\n").lacks("Is band").cells(), [1, 0, 2, 0]);
+    assert!(driver.evaluation().doubts().is_empty());
+}
+
+#[test]
+fn an_offer_that_is_declined_stays_away() {
+    let mut driver = Driver::csv("id,title,truth\na,Scan,tp\nb,Scan,fp\n");
+    driver
+        .shows("Learn a score")
+        .keys("N")
+        .lacks("Learn a score")
+        .keys("1r")
+        .reopen(false)
+        .lacks("Learn a score from these");
 }

@@ -53,16 +53,32 @@ fn an_own_bar_is_dragged_while_the_policys_stays() {
 }
 
 #[test]
-fn suggestions_come_switched_off_and_keep_their_certificate_when_switched_on() {
+fn looking_at_suggestions_changes_nothing_and_one_that_is_taken_can_be_taken_out() {
     let row = |row: u32| {
         let (rule, truth) = [("backup", "benign"), ("malware", "real"), ("malware", "benign")][row as usize % 3];
         format!("{row},2026-03-{:02},{rule},{truth}\n", 1 + row / 30)
     };
     let mut driver = Driver::csv(&("id,time,rule,truth\n".to_owned() + &(0..900).map(row).collect::<String>()));
-    assert_eq!(driver.keys("*").shows("[ ] rule == backup").cells(), [300, 600, 0, 0]);
-    assert_eq!(driver.keys(" ").cells(), [300, 300, 300, 0]);
+    let before = driver.evaluation().certificate().incidents();
+    driver.keys("*").shows("rule == backup").shows("0 real of 200").keys("\x1B");
+    assert_eq!((driver.app.state().exceptions().len(), driver.evaluation().certificate().incidents()), (0, before));
+    assert_eq!(driver.keys("*\n").shows("[x] rule == backup").cells(), [300, 300, 300, 0]);
     let certificate = driver.evaluation().certificate();
     assert_eq!((certificate.is_certified(), certificate.incidents()), (true, 100));
+    assert_eq!(driver.keys("U").cells(), [300, 600, 0, 0]);
+    assert_eq!(driver.evaluation().certificate().incidents(), before);
+}
+
+#[test]
+fn quitting_asks_about_an_exception_until_it_is_saved() {
+    let mut driver = Driver::csv(QUEUE);
+    let path = driver.folder.path().join("p.toml");
+    assert!(!driver.keys("8+host == web\n\nq").shows("are not saved").keys("\x1B").app.is_done());
+    let report = driver.folder.path().join("r.html");
+    assert!(!driver.keys(&format!("R{}\nq", report.display())).app.is_done());
+    assert!(driver.keys(&format!("w{}\nq", path.display())).app.is_done());
+    assert!(std::fs::read_to_string(path).unwrap().contains("host == web"));
+    assert!(Driver::csv(QUEUE).keys("8+host == web\n\nqy").app.is_done());
 }
 
 #[test]

@@ -28,8 +28,8 @@ fn is_certified(driver: &Driver) -> bool {
 #[test]
 fn one_key_leads_from_a_column_like_a_truth_to_a_matrix_and_on_to_a_policy() {
     let mut driver = Driver::csv(&alerts("Grade"));
-    driver.shows("learns a score from Grade");
-    driver.app.handle(Message::Input(Event::Key(KeyCode::Char('L').into())));
+    driver.shows("Learn a score from the labels in Grade? Y yes N no");
+    driver.app.handle(Message::Input(Event::Key(KeyCode::Char('Y').into())));
     driver.draw();
     driver.shows("Learning a score").settle().lacks("Learning a score").shows("that it has not seen");
     let [caught, noise, cleared, missed] = driver.keys("c").cells();
@@ -60,7 +60,7 @@ fn dropping_the_model_brings_back_the_whole_queue_for_good() {
     let mut driver = Driver::csv(&alerts("truth"));
     assert!(driver.keys("L").listed().len() < 500);
     assert_eq!(driver.keys("L↓\n").listed().len(), 900);
-    assert_eq!(driver.reopen(false).shows("learns a score").listed().len(), 900);
+    assert_eq!(driver.reopen(false).shows("Learn a score").listed().len(), 900);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn too_few_labels_leave_the_queue_as_it_was() {
 #[test]
 fn a_scored_queue_is_offered_its_truth() {
     let mut driver = Driver::csv("id,score,label_included\na,0.9,1\nb,0.1,0\nc,0.2,1\n");
-    assert_eq!(driver.click("takes label_included as the truth").lacks("as the truth").cells(), [1, 0, 1, 1]);
+    assert_eq!(driver.shows("Does label_included say").click(" yes").lacks("turned out").cells(), [1, 0, 1, 1]);
 }
 
 #[test]
@@ -95,6 +95,6 @@ fn the_words_that_counted_are_marked_in_an_expanded_row_and_in_the_pane() {
 #[test]
 fn a_blind_review_neither_learns_nor_shows_what_was_learned() {
     let mut driver = Driver::csv(&alerts("truth"));
-    driver.reopen(true).lacks("learns a score").keys("L").shows("blind review hides");
+    driver.reopen(true).lacks("Learn a score").keys("L").shows("blind review hides");
     assert!(driver.evaluation().model.is_none());
 }

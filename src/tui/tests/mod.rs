@@ -9,5 +9,7 @@ mod monkey;
 mod reading;
 mod screens;
 mod serving;
+mod tour;
+mod tuning;
 mod verdict;
 mod work;

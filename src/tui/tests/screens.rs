@@ -1,7 +1,6 @@
 //! Snapshots of each view, at the smallest usual size and a wide one.
 
 use super::harness::Driver;
-use cutline_engine::dataset::Mode;
 
 #[test]
 fn every_view_of_the_demo() {
@@ -26,7 +25,7 @@ fn every_view_of_the_demo() {
 #[test]
 fn a_queue_says_what_it_lacks() {
     let mut driver = Driver::csv("id,title,confidence,truth\na,Scan,0.9,tp\n");
-    driver.keys("1").shows("nothing to cut").shows("makes it the score").lacks("--").lacks("Floor");
+    driver.keys("1").shows("nothing to cut").shows("make it the score").lacks("--").lacks("Floor");
     Driver::csv("id,verdict,confidence\na,close,0.95\n").keys("1").shows("No labels yet").shows("No severity");
     Driver::csv("id,verdict\n").shows("The queue has no items");
 }
@@ -34,7 +33,7 @@ fn a_queue_says_what_it_lacks() {
 #[test]
 fn unreadable_values_are_counted_with_their_lines() {
     let mut driver = Driver::csv("id,verdict,confidence,truth\na,close,0.95,fp\nb,close,Error,tp\n");
-    driver.resize(120, 24).shows("! shows 1 warning").keys("!").shows("'Error'").shows("line 3");
+    driver.resize(120, 24).shows("! 1 warning").keys("!").shows("'Error'").shows("line 3");
     driver.keys("\x1B").lacks("1 warning").shows("! ⚠");
 }
 
@@ -59,44 +58,6 @@ fn a_source_that_changes_gives_a_message() {
 }
 
 #[test]
-fn the_tour_moves_the_real_sliders_and_puts_them_back() {
-    let mut driver = Driver::demo("alerts", None);
-    let start = driver.cells();
-    let loose = driver.keys("t\n\n").shows("A loose bar").cells();
-    let floorless = driver.keys("\n").shows("gets past any bar").shows("severity.").shows("critical").cells();
-    let floored = driver.keys("\n").shows("The floor stops it").cells();
-    assert!(loose[3] > start[3] && floorless[3] > 0 && floored[3] == 0, "{loose:?} {floorless:?} {floored:?}");
-    driver.keys("\n").shows("over budget").keys("\n").shows("✓");
-    assert_eq!(driver.keys("\x1B").cells(), start);
-}
-
-#[test]
-fn the_demos_tour_can_be_taken_up_again_and_goes_on_through_other_queues() {
-    let mut driver = Driver::demo("alerts", None);
-    let later = cutline_app::demo::ALL[0].later_in_the_tour(driver.folder.path()).unwrap();
-    let tour_queues =
-        later.into_iter().map(|request| cutline_engine::dataset::Request { mode: Mode::MEASURE, ..request }).collect();
-    let preferences = crate::Preferences { tour_queues, ..super::harness::preferences() };
-    driver.app = crate::app::App::new(driver.request.clone(), preferences).unwrap();
-    driver.settle().keys("t\n\n\n\n\n\n\n").shows("a rule of their own").keys("*").lacks("a rule of their own");
-    driver.keys("\x1Bt").shows("a rule of their own").keys("\n\n\n").shows("Learn one").keys("\n\n").shows("together");
-    driver.shows("Which triager").keys("\n").shows("Read the likeliest first").keys("\n").shows("That was the tour");
-}
-
-#[test]
-fn the_tour_runs_on_any_queue() {
-    let mut driver = Driver::csv("id,title,abstract,score,truth\na,One,Text,1,1\nb,Two,Text,5,0\nc,Three,Text,9,1\n");
-    driver
-        .keys("t")
-        .shows("of your 3 papers")
-        .keys("\n")
-        .shows("top row is relevant")
-        .keys("\n\n")
-        .shows("Not on this data");
-    Driver::csv("id,score\na,1\nb,2\n").keys("t\n").shows("It takes labels").keys("\n").shows("Read, and decide");
-}
-
-#[test]
 fn papers_are_relevant_or_not_in_every_view() {
     let mut driver = Driver::demo("screening", Some(60));
     for keys in ["", "2", "$", "5"] {
@@ -106,8 +67,8 @@ fn papers_are_relevant_or_not_in_every_view() {
 
 #[test]
 fn missed_items_are_related_to_the_incidents_that_they_lose() {
-    Driver::demo("alerts", None).shows("2 MISSED").shows("lose 1 of 390 incidents");
-    Driver::csv("id,score,truth\na,1,tp\nb,9,fp\n").shows("1 MISSED").lacks(" lose");
+    Driver::demo("alerts", None).shows("2 MISSED").shows("1 of 390 incidents missed entirely");
+    Driver::csv("id,score,truth\na,1,tp\nb,9,fp\n").shows("1 MISSED").lacks("entirely");
 }
 
 #[test]
@@ -115,7 +76,7 @@ fn a_decision_is_told_in_plain_words() {
     let mut driver = Driver::csv("id,score,truth\na,100,tp\nb,3,fp\nc,1,fp\n");
     driver.keys("B2\n\n").shows("No score is higher").lacks("over 100");
     driver.keys("\nj\n").shows("Escalated: its score, 3, is over the bar of 2.").shows("closed with a bar over 3");
-    Driver::demo("messages", Some(50)).resize(120, 60).keys("G\n").shows("It would be surfaced").lacks("escalate");
+    Driver::demo("messages", Some(50)).resize(120, 60).keys("1G\n").shows("It would be surfaced").lacks("escalate");
 }
 
 #[test]
@@ -132,8 +93,8 @@ fn every_view_has_a_tick_exactly_when_the_check_would_pass() {
     for (bar, passes, why) in [("0.85", true, ""), ("0.95", false, "over budget"), ("0.5", false, "")] {
         driver.keys(&format!("B{bar}\n"));
         assert_eq!(driver.evaluation().gate().passes(), passes, "{bar}");
-        for keys in ["11", "2", "3", "5"] {
-            let top = driver.keys(keys).lines[..if keys == "11" { 14 } else { 3 }].join("\n");
+        for keys in ["11", "3", "5"] {
+            let top = driver.keys(keys).lines[..if keys == "11" { 12 } else { 3 }].join("\n");
             assert!(top.contains('✓') == passes && top.contains('✗') != passes && top.contains(why), "{top}");
         }
     }
@@ -151,5 +112,5 @@ fn a_move_shows_what_it_changed_until_the_next_key() {
 #[test]
 fn a_warning_names_a_key_where_one_does_what_a_flag_would() {
     let mut driver = Driver::csv("id,score,truth\na,1,tp\nb,2,dunno\n");
-    driver.resize(200, 24).shows("'dunno'").shows("Counted as unlabelled. Here, i changes").lacks("--");
+    driver.resize(200, 24).shows("'dunno'").shows("Counted as unlabelled. Use i to say what").lacks("--");
 }

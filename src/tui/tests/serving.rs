@@ -127,11 +127,11 @@ fn reviews_in_the_order_offered_are_no_random_sample_for_a_certificate() {
 fn a_plan_is_served_blind_survives_a_reopening_and_turns_the_verdict() {
     let mut driver = alerts();
     // Beside 120 caught, the stops among 60 closures are at 34 and 56.
-    driver.shows("N plans").keys("N").shows("Label 34 of the 60").keys("y");
+    driver.shows("unproven · ^").keys("^").shows("Label 34 of the 60").keys("y");
     driver.shows("34 to go").shows("blind").lacks("0.80");
     let first = current(&driver);
-    driver.keys(&"b".repeat(20)).reopen(false).shows("14 to go").keys("N").lacks("blind").shows("14 closures to label");
-    driver.keys("N").keys(&"b".repeat(13)).shows("1 to go");
+    driver.keys(&"b".repeat(20)).reopen(false).shows("14 to go").keys("^").lacks("blind").shows("14 closures to label");
+    driver.keys("^").keys(&"b".repeat(13)).shows("1 to go");
     assert!(!driver.evaluation().certificate().is_certified());
     driver.keys("b").shows("✓ Certified").lacks("blind");
     assert_eq!((chosen_by(&driver, first), driver.evaluation().gate().passes()), (ChosenBy::Plan, true));
@@ -140,8 +140,8 @@ fn a_plan_is_served_blind_survives_a_reopening_and_turns_the_verdict() {
 #[test]
 fn doubt_counts_against_a_plan_at_once_and_declining_one_records_nothing() {
     let mut driver = alerts();
-    assert!(driver.keys("N\nn").evaluation().draws.recorded.draws.is_empty());
-    driver.keys("Nybuu").shows("can no longer pass").keys("U").lacks("can no longer pass");
-    driver.keys(&"b".repeat(32)).shows("Unproven so far").shows("N goes on");
-    driver.keys("\x1BN").shows("Label 22 of the 26").keys("y").keys(&"b".repeat(22)).shows("✓ Certified");
+    assert!(driver.keys("^\nn").evaluation().draws.recorded.draws.is_empty());
+    driver.keys("^ybuu").shows("can no longer pass").keys("U").lacks("can no longer pass");
+    driver.keys(&"b".repeat(32)).shows("Unproven so far").shows("^ goes on");
+    driver.keys("\x1B^").shows("Label 22 of the 26").keys("y").keys(&"b".repeat(22)).shows("✓ Certified");
 }

@@ -171,8 +171,8 @@ fn a_changed_weight_rescores_and_voids_the_certificate_until_reset() {
     let mut driver = Driver::demo("alerts", None);
     let score = |driver: &Driver| driver.evaluation().queue.score_of(0).unwrap();
     let before = score(&driver);
-    assert!(score(driver.keys("6→→→→→").shows("void")) > before);
-    assert_eq!(score(driver.keys("0").lacks("void").shows("✓")), before);
+    assert!(score(driver.keys("6→→→→→").shows("cannot certify it")) > before);
+    assert_eq!(score(driver.keys("0").lacks("cannot certify it").shows("✓")), before);
 }
 
 #[test]

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use cutline_app::state::{Command, Content, Derived, ExceptionChange, Lane, Topic};
 use cutline_core::policy::{Exception, Outcome, Then};
+use cutline_core::queue::condition::Condition;
 use cutline_engine::dataset::ExceptionFigures;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::suggestions::{Suggestions, suggest};
-use cutline_engine::explain::format::counted;
+use cutline_engine::explain::format::capitalised;
 use cutline_engine::explain::{dashboard, exceptions};
 use ratatui::layout::{Constraint, Layout, Rect};
 
@@ -37,13 +38,22 @@ pub(crate) struct ExceptionsView {
     /// How many times the user has asked for suggestions.
     asked: usize,
     is_searching: bool,
+    /// The conditions that the searches have suggested, for taking them out again.
+    suggested: Vec<Condition>,
 }
 
 impl Default for ExceptionsView {
     fn default() -> ExceptionsView {
         let figures = Derived::new("exceptions", Lane::Newest);
         let suggestions = Derived::new("suggestions", Lane::Newest);
-        ExceptionsView { cursor: Cursor::default(), figures, suggestions, asked: 0, is_searching: false }
+        ExceptionsView {
+            cursor: Cursor::default(),
+            figures,
+            suggestions,
+            asked: 0,
+            is_searching: false,
+            suggested: Vec::new(),
+        }
     }
 }
 
@@ -108,13 +118,17 @@ impl ExceptionsView {
         screen.pen(area, 0).put(&"─".repeat(width), theme.border());
         let mut below = Rect { y: area.y + 1, ..area }.intersection(area);
         if let Then::Bar(own) = current.then {
-            screen.pen(below, 0).put(&format!("its bar {own}"), theme.accent());
-            let track = Rect { x: below.x + 16, width: below.width.saturating_sub(16).min(80), height: 1, ..below };
+            let name = format!("its bar {own}");
+            screen.pen(below, 0).put(&name, theme.accent());
+            let indent = (name.len() as u16 + 2).max(20);
+            let width = below.width.saturating_sub(indent).min(80);
+            let track = Rect { x: below.x + indent, width, height: 1, ..below };
             own_bar::draw(screen, cx, track.intersection(below), own);
             below = Rect { y: below.y + 1, ..below }.intersection(below);
         }
-        let effect = self.effect(current, cx).map(|(effect, _)| format!(": {effect}")).unwrap_or_default();
-        let mut lines = wrapped(&format!("When {}{effect}.", current.when.text()), width, theme.text());
+        let effect =
+            self.effect(current, cx).map(|(effect, _)| format!(" {}.", capitalised(&effect))).unwrap_or_default();
+        let mut lines = wrapped(&format!("When {}.{effect}", current.when.text()), width, theme.text());
         lines.extend(wrapped(&exceptions::notes(current), width, theme.quiet()));
         screen.lines(below, &lines);
     }
@@ -139,27 +153,42 @@ fn removal(place: usize, cx: &Context) -> String {
     if refits { format!("{question} {}", dashboard::COST_OF_REMOVAL) } else { question }
 }
 
-/// Shows what the search for suggestions found. With labels, all suggestions join the policy switched off, so that the
-/// certificate covers any choice among them.
+/// Lists what the search for suggestions found. Each is shown with the labels that the search saw and no others, so
+/// looking leaves the policy and its certificate as they are.
 fn present(found: &Suggestions, cx: &mut Context) {
-    let list: Vec<Exception> =
-        found.list.iter().map(|each| Exception { is_off: true, ..each.exception.clone() }).collect();
-    if list.is_empty() {
-        cx.fail("No value of one or two fields is both frequent and hardly ever real among the items that stay open.");
-    } else if found.seen.is_empty() {
-        let names =
-            found.list.iter().map(|each| (each.exception.name.clone(), exceptions::evidence(&each.evidence))).collect();
+    let known = cx.state.exceptions();
+    let mut new = found.list.clone();
+    new.retain(|each| known.iter().all(|known| known.when != each.exception.when));
+    if new.is_empty() && !found.list.is_empty() {
+        return cx.tell("Every suggestion is in the list already.");
+    } else if new.is_empty() {
+        return cx
+            .fail("Nothing to suggest: among the items that stay open, no kind is both common and hardly ever real.");
+    }
+    let names = new.iter().map(|each| (each.exception.name.clone(), exceptions::evidence(&each.evidence))).collect();
+    let list: Vec<Exception> = new.into_iter().map(|each| each.exception).collect();
+    cx.tell(&exceptions::basis(found));
+    if found.seen.is_empty() {
         cx.open(Picker::with_asides("The loudest, with no labels to go on", names, move |index, cx| {
             cx.attempt(|cx| offer(list[index].when.clone(), cx))
         }));
     } else {
-        let new: Vec<Exception> =
-            list.into_iter().filter(|each| cx.state.exceptions().iter().all(|known| known.when != each.when)).collect();
-        let how_many = counted(new.len() as u64, "new suggestion");
-        let key = cx.key(Action::Select);
-        cx.tell(&format!("{how_many}; {key} switches one on. {}", exceptions::basis(found)));
-        change(ExceptionChange::Add(new), cx);
+        cx.open(Picker::with_asides("Suggestions: choose one to always close", names, move |index, cx| {
+            take_suggestion(list, index, cx)
+        }));
     }
+}
+
+/// Switches one suggestion on. The rest join the policy switched off, so that the certificate covers any choice among
+/// them.
+fn take_suggestion(mut list: Vec<Exception>, chosen: usize, cx: &mut Context) {
+    list[..=chosen].rotate_right(1);
+    for other in &mut list[1..] {
+        other.is_off = true;
+    }
+    change(ExceptionChange::Add(list), cx);
+    let undo = cx.key(Action::Undo);
+    cx.tell(&format!("Only later items can certify a suggestion. {undo} takes them all out again."));
 }
 
 impl View for ExceptionsView {
@@ -172,6 +201,10 @@ impl View for ExceptionsView {
                 self.cursor.go(Motion::To(index), list.len(), cx.drawn.page)
             }
             Action::AddException => type_condition("", cx),
+            Action::Undo if list.iter().any(|each| self.suggested.contains(&each.when)) => {
+                change(ExceptionChange::Withdraw(std::mem::take(&mut self.suggested)), cx);
+                cx.tell("The suggestions are out, and the policy is as it was without them.");
+            }
             Action::Suggest => cx.attempt(|cx| {
                 cx.state.settled()?;
                 self.asked += 1;
@@ -198,7 +231,8 @@ impl View for ExceptionsView {
             self.is_searching = self.suggestions.is_pending();
             if let Some(found) = self.suggestions.get() {
                 present(found, cx);
-                self.cursor.at = state.exceptions().len();
+                let conditions = found.list.iter().map(|each| each.exception.when.clone());
+                self.suggested.extend(conditions.filter(|when| state.exceptions().iter().all(|own| own.when != *when)));
             }
         }
     }
@@ -228,8 +262,10 @@ impl View for ExceptionsView {
             let add = cx.key(Action::AddException);
             let suggest = cx.key(Action::Suggest);
             return screen.message(inner, &format!(
-                "An exception says never close, always close or use another bar when a condition holds. The floor comes first.\n \n\
-                 {suggest} suggests some from this queue.\n{add} makes one: here, or on an item, a fold or a slice."
+                "An exception is a rule for one kind of item: never close it, always close it, or give it a bar of its own. \
+                 The floor still comes first.\n \n\
+                 {suggest} finds kinds that are common and hardly ever real. Looking changes nothing.\n \n\
+                 {add} makes one: here, or on an item or a slice."
             ));
         };
         let [body, detail] =

@@ -40,6 +40,11 @@ impl View for Items {
 
     fn refresh(&mut self, cx: &mut Context) {
         self.whole.refresh(cx);
+        let is_listed = !cx.list.is_pending() && cx.list.listing().query == *cx.list.query();
+        if is_listed && std::mem::take(&mut cx.ui.opens_row) {
+            cx.list.collapse();
+            cx.list.open();
+        }
     }
 
     fn controls(&self, _: &DrawContext, _: Rect) -> Controls {

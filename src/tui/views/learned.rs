@@ -116,7 +116,7 @@ impl View for LearnedView {
         let [above, area] =
             Layout::vertical([Constraint::Length(summary.len() as u16), Constraint::Fill(1)]).areas(area);
         screen.lines(above.inner(Margin::new(1, 0)), &summary);
-        let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(area);
+        let [left, right] = Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(area);
         let entries = entries(learned);
         fields(screen, cx, learned, &entries, self.cursor, left);
         match entries.get(self.cursor.at) {
@@ -162,7 +162,7 @@ fn summary(cx: &DrawContext, learned: &Learned, width: usize) -> Vec<Line<'stati
 /// Draws the list of fields, each with what it is worth or why it was left out.
 fn fields(screen: &mut Screen, cx: &DrawContext, learned: &Learned, entries: &[Entry], cursor: Cursor, area: Rect) {
     let theme = cx.theme;
-    let inner = screen.panel(area, "Fields", "points on an average item");
+    let inner = screen.panel(area, "", if area.width < 64 { "points" } else { "points on an average item" });
     let name_width = (usize::from(inner.width) * 9 / 20).min(34);
     let meter_width = usize::from(inner.width).saturating_sub(name_width + 16).min(24);
     let most = learned.terms.iter().map(|term| term.worth).fold(f64::MIN_POSITIVE, f64::max);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cutline_app::state::{Content, Derived, Event, Lane, Revision, Topic};
 use cutline_core::policy::{self, Outcome, Slice};
-use cutline_core::queue::FieldColumn;
+use cutline_core::queue::{FieldColumn, Role};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, counted};
@@ -107,6 +107,29 @@ impl Slices {
     }
 }
 
+/// The field to open on: the rule, or else the first field whose values are kinds. A field that names single items
+/// would make a slice of each. `None` until the queue's values have been sampled.
+fn first_field(cx: &Context) -> Option<String> {
+    let profile = cx.list.profile();
+    if profile.fields.is_empty() {
+        return None;
+    }
+    let queue = &cx.state.evaluation().queue;
+    let mut fields = field_choices(cx.state);
+    let rule = queue.roles.get(&Role::Rule).filter(|rule| fields.contains(rule));
+    if let Some(rule) = rule {
+        return Some(rule.clone());
+    }
+    fields.retain(|name| queue.role_of(name) != Some(Role::Id));
+    let kind = fields.iter().find(|name| {
+        let is_number = matches!(queue.role_of(name), Some(Role::Score | Role::Confidence | Role::Truth));
+        // The severity and the periods are no fields of the file.
+        let repeats = profile.field(name).is_none_or(|field| field.values.iter().any(|(_, count)| *count > 1));
+        repeats && !is_number
+    });
+    kind.or(fields.first()).cloned()
+}
+
 /// The menu for the table's columns, open at the tab in place `shown`.
 fn menu(shown: usize, cx: &Context) -> Menu {
     let fields = field_choices(cx.state);
@@ -153,7 +176,7 @@ impl View for Slices {
 
     fn refresh(&mut self, cx: &mut Context) {
         let state = cx.state;
-        self.field = self.field.take().or_else(|| field_choices(state).into_iter().next());
+        self.field = self.field.take().or_else(|| first_field(cx));
         let Some(field) = self.field.clone().filter(|_| state.may_show(Content::Conclusions)) else { return };
         let sort = self.sort;
         let revision =
@@ -231,8 +254,12 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::ChooseField));
     let inner = screen.panel(area, &format!("By {field}"), &format!("{how_many} · {}", dashboard::NONE_FOR_SLICES));
     let Some(counted) = slices.counted.get().filter(|counted| !counted.rows.is_empty()) else {
-        return screen
-            .message(inner, if cx.evaluation.queue.is_empty() { "The queue has no items." } else { "Counting…" });
+        let text = match slices.field {
+            _ if cx.evaluation.queue.is_empty() => "The queue has no items.",
+            None if !cx.list.profile().fields.is_empty() => "No field sorts these items into kinds.",
+            _ => "Counting…",
+        };
+        return screen.message(inner, text);
     };
     let rows = &counted.rows;
     let table = Table::fitting(cx, inner.width.into());

@@ -14,7 +14,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use crate::action::Action;
-use crate::component::{Context, DrawContext, Hint, View};
+use crate::component::{Context, Controls, DrawContext, Hint, View};
 use crate::cursor::Motion;
 use crate::panel::Panel;
 use crate::screen::{Pen, Screen};
@@ -60,18 +60,22 @@ impl TradeOff {
     }
 
     /// The answer to the view's question. It always takes two lines, so that a drag does not move the table.
-    fn answer(&self, cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+    fn answer(&self, cx: &DrawContext, steps: &[Stop], width: usize) -> Vec<Line<'static>> {
         let evaluation = cx.evaluation;
         let theme = cx.theme;
         let (text, style) = match self.best_here(evaluation) {
             None if self.best.get().is_none() => (String::new(), theme.text()),
-            None if evaluation.certifies(evaluation.setting) => {
+            None if evaluation.certifies(evaluation.setting) && evaluation.figures().counts.closed() > 0 => {
                 (dashboard::closed_as_it_stands(evaluation), theme.good())
             }
-            None => {
-                let trust_key = cx.key(Action::Show(Panel::Trust));
-                (dashboard::only_a_guide(evaluation, trust_key, cx.key(Action::Plan)), theme.caution())
-            }
+            // A sample can certify a bar that the search among the labels does not find.
+            None => match steps.iter().rfind(|step| step.minutes_saved > 0.0 && evaluation.certifies(step.setting)) {
+                Some(step) => (dashboard::certified_by_a_sample(step.setting.bar), theme.good()),
+                None => {
+                    let trust_key = cx.key(Action::Show(Panel::Trust));
+                    (dashboard::only_a_guide(evaluation, trust_key, cx.key(Action::Plan)), theme.caution())
+                }
+            },
             Some(bar) => (dashboard::most_to_close(evaluation, bar, cx.key(Action::BestBar)), theme.good()),
         };
         let mut lines = wrapped(&text, width, style.bold());
@@ -83,13 +87,14 @@ impl TradeOff {
     fn draw_steps(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let evaluation = cx.evaluation;
         let target = format!("missing at most {}", percent(evaluation.goals.max_miss));
-        let inner = screen.panel(area, &format!("How much can be {}?", evaluation.words.closed), &target);
+        let target = if area.width >= 100 { target.as_str() } else { "" };
+        let inner = screen.panel(area, &format!("How much can be {}?", evaluation.words.closed), target);
         if let Some(obstacle) = obstacle(cx) {
             return screen.message(inner, &obstacle);
         }
-        let answer = self.answer(cx, inner.width.into());
-        screen.lines(inner, &answer);
         let steps = self.steps(evaluation);
+        let answer = self.answer(cx, &steps, inner.width.into());
+        screen.lines(inner, &answer);
         let first = answer.len();
         let page = usize::from(inner.height).saturating_sub(first + 1);
         let here = steps.iter().position(|step| step.setting == cx.setting()).unwrap_or(0);
@@ -101,8 +106,14 @@ impl TradeOff {
             let figures = evaluation.index.figures(step.setting, &evaluation.goals);
             let gate = evaluation.gate_at(&figures);
             let is_best = gate.passes() && self.best_here(evaluation) == Some(step.setting.bar);
-            let mark = if is_best { dashboard::SAVES_THE_MOST } else { dashboard::brief(&gate, &figures) };
-            let mark = Span::styled(mark, if gate.passes() { cx.theme.good() } else { cx.theme.quiet() });
+            let mark = if step.minutes_saved == 0.0 && gate.certificate.is_certified() {
+                Span::styled(dashboard::SAVES_NOTHING, cx.theme.quiet())
+            } else if is_best {
+                Span::styled(dashboard::SAVES_THE_MOST, cx.theme.good())
+            } else {
+                let style = if gate.passes() { cx.theme.good() } else { cx.theme.quiet() };
+                Span::styled(dashboard::brief(&gate, &figures), style)
+            };
             table.row(&mut screen.pen(inner, first + 1 + line), &bar_name(cx, step), step, mark);
         }
         screen.highlight(inner, first + 1 + here - top);
@@ -119,7 +130,8 @@ impl TradeOff {
         let stops: Vec<Option<Stop>> = best.collect();
         let most = stops.iter().flatten().map(|stop| stop.minutes_saved).fold(1.0, f64::max);
         let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) + 2;
-        let length = usize::from(inner.width).saturating_sub(label + 20);
+        let longest_bar = stops.iter().flatten().map(|stop| bar_name(cx, stop).width()).max().unwrap_or(0);
+        let length = usize::from(inner.width).saturating_sub(label + 14 + longest_bar);
         let here = stops.iter().flatten().find(|stop| stop.setting.floor == cx.setting().floor);
         let here = here.map_or(0.0, |stop| stop.minutes_saved);
         let answer = match stops.iter().flatten().find(|stop| stop.minutes_saved == most && most > here) {
@@ -156,12 +168,12 @@ fn obstacle(cx: &DrawContext) -> Option<String> {
     let (real, benign) = cx.review_keys();
     if cx.evaluation.cut == Cut::Nothing {
         Some(format!(
-            "Nothing: the queue has no verdict and no score. {} gives a field that role.",
+            "Nothing: the queue has no verdict and no score. If a field holds one, name it with {}",
             cx.key(Action::Mapping)
         ))
     } else if cx.evaluation.index.total(Truth::Real) + cx.evaluation.index.total(Truth::Benign) == 0 {
         Some(format!(
-            "That takes labels. Review some items with {real} and {benign}, or map their field with {}.",
+            "That takes labels. Review some items with {real} and {benign}, or name the field that holds them with {}",
             cx.key(Action::Mapping)
         ))
     } else {
@@ -199,7 +211,7 @@ impl<'a> Table<'a> {
     fn new(cx: &'a DrawContext, steps: &[Stop], width: usize, label: usize) -> Table<'a> {
         let most_saved = steps.iter().map(|step| step.minutes_saved).fold(1.0, f64::max);
         let most_missed = steps.iter().map(|step| step.incidents_missed).fold(1, u64::max);
-        let label = label.clamp(4, 12) + 1;
+        let label = label.max(4) + 1;
         let digits = hours(most_saved).len().max(count(most_missed).len()).max(4);
         let length = width.saturating_sub(label + 2 * (digits + 3) + Table::LOAD + Table::VERDICT) / 2;
         Table { cx, label, digits, length, most_saved, most_missed }
@@ -253,6 +265,10 @@ impl View for TradeOff {
             let goals = evaluation.goals;
             move || Ok(floors.into_iter().map(|floor| (floor, evidence.best_bar(floor, &goals))).collect())
         });
+    }
+
+    fn controls(&self, _: &DrawContext, screen: Rect) -> Controls {
+        if screen.height >= 34 { Controls::Full } else { Controls::Compact }
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {

@@ -10,7 +10,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use crate::action::Action;
-use crate::component::{Context, DrawContext, Hint, View};
+use crate::component::{Context, Controls, DrawContext, Hint, View};
 use crate::cursor::Motion;
 use crate::screen::Screen;
 use crate::text::{labelled, wrapped};
@@ -143,6 +143,10 @@ impl View for Trust {
         });
     }
 
+    fn controls(&self, _: &DrawContext, screen: Rect) -> Controls {
+        if screen.height >= 34 { Controls::Full } else { Controls::Compact }
+    }
+
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let mut paragraphs = self.paragraphs(cx, usize::from(area.width).saturating_sub(4));
         if cx.state.loading().is_partial() {
@@ -155,7 +159,7 @@ impl View for Trust {
         let plot = reliability::height(cx).min(area.height.saturating_sub(tight.len() as u16 + 3));
         let plot = if plot >= 8.min(reliability::height(cx)) { plot } else { 0 };
         let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(plot)]).areas(area);
-        let inner = screen.panel(upper, "Will this setting hold on the next export?", "");
+        let inner = screen.panel(upper, "Will it hold on the next export?", "");
         let page = usize::from(inner.height);
         let (head, checks) = paragraphs.split_at(paragraphs.len().min(2));
         let parted = [head.concat(), checks.concat()].join(&Line::default());

@@ -1,7 +1,6 @@
-//! The sliders and the matrix together: in full for tuning, in one line for working, and in three over other views.
+//! The sliders and the matrix together: in full for tuning, and in three lines where a panel needs the room.
 
 use cutline_core::policy::{Counts, Outcome};
-use cutline_engine::explain::dashboard;
 use cutline_engine::explain::exceptions;
 use cutline_engine::explain::format::{count, counted, hours};
 use cutline_engine::explain::sentences::{self, RuleWording};
@@ -9,11 +8,12 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::matrix::BoxSize;
+pub(crate) use super::matrix::real_share;
 use super::outcome::Comparison;
 use super::{bar, floor, matrix, outcome, verdict};
 use crate::action::Action;
 use crate::component::{Controls, DrawContext};
-use crate::panel::Panel;
 use crate::screen::{Screen, Target};
 use crate::text::wrapped;
 use crate::words::outcome_name;
@@ -23,7 +23,13 @@ const COMPACT: u16 = 3;
 /// With nothing to cut there is no matrix, only a panel that says so.
 const NO_BAR: u16 = 4;
 const FLOOR: u16 = 4;
-const LEAST_BAR: u16 = 6;
+/// The bar's panel on a short screen, and on any other.
+const SHORT_BAR: u16 = 7;
+const BAR: u16 = 9;
+
+/// The least screen that shows more than a short form of the boxes, and the least that has room for large digits.
+const ROOMY_SCREEN: u16 = 30;
+const TALL_SCREEN: u16 = 42;
 
 /// How many lines the controls take of a screen this large.
 pub(crate) fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
@@ -32,16 +38,30 @@ pub(crate) fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 
         Controls::Full if !can_close => NO_BAR,
         Controls::Full if screen.width >= 76 && screen.height >= 22 => {
             let counts = cx.evaluation.index.counts(cx.setting());
-            let width = matrix_width(cx, screen.width);
-            let boxes = matrix::height(&counts, width, screen.height >= 34) + outcome::height(cx, &counts);
-            let rule = rule(cx, screen.width - width).len() as u16;
-            boxes.max(LEAST_BAR + rule + if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR })
+            let size = box_size(cx, &counts, screen);
+            let right = matrix::height(&counts, size) + outcome::height(cx, &counts, size);
+            let bar = if size == BoxSize::Short { SHORT_BAR } else { BAR };
+            let rule = rule(cx, screen.width - matrix_width(cx, screen.width), size).len() as u16;
+            right.max(bar + rule + floor_height(cx))
         }
         Controls::Full => COMPACT,
         Controls::Compact if can_close => COMPACT,
-        Controls::Line if can_close => 1,
         _ => 0,
     }
+}
+
+fn box_size(cx: &DrawContext, counts: &Counts, screen: Rect) -> BoxSize {
+    if screen.height < ROOMY_SCREEN {
+        BoxSize::Short
+    } else if screen.height >= TALL_SCREEN && matrix::fits_large_digits(counts, matrix_width(cx, screen.width)) {
+        BoxSize::Large
+    } else {
+        BoxSize::Plain
+    }
+}
+
+fn floor_height(cx: &DrawContext) -> u16 {
+    if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR }
 }
 
 fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
@@ -50,13 +70,14 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
     (screen / 2 + 1).min(84).min(screen - sliders)
 }
 
-/// The rule in words under the sliders, and a line for the exceptions if any is in force.
-fn rule(cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
-    let wording = if width < 60 { RuleWording::Abridged } else { RuleWording::Full };
+/// The rule in words under the sliders, and a line for the exceptions if any is in force. On a short screen with two
+/// sliders, their titles have to say the rule.
+fn rule(cx: &DrawContext, width: u16, size: BoxSize) -> Vec<Line<'static>> {
+    let wording = if width < 76 { RuleWording::Abridged } else { RuleWording::Full };
     let words = sentences::rule_without_exceptions(cx.evaluation, cx.setting(), wording);
-    // Two lines whatever the setting, so that a drag moves nothing else.
+    // As many lines whatever the setting, so that a drag moves nothing else.
     let mut lines = wrapped(&words, usize::from(width) - 2, cx.theme.quiet());
-    lines.resize(2, Default::default());
+    lines.resize(if size == BoxSize::Short && floor_height(cx) > 0 { 0 } else { 2 }, Default::default());
     if let Some(how_many) = exception_count(cx)
         && let Some(list) = exceptions::in_force(cx.evaluation)
     {
@@ -78,8 +99,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     match area.height {
         0 => {}
         _ if !cx.evaluation.can_close() => bar::draw(screen, cx, area),
-        1 => one_line(screen, cx, area.inner(Margin::new(1, 0))),
-        2..=COMPACT => compact(screen, cx, area.inner(Margin::new(1, 0)), &Comparison::of(cx)),
+        1..=COMPACT => compact(screen, cx, area.inner(Margin::new(1, 0)), &Comparison::of(cx)),
         _ => full(screen, cx, area, &Comparison::of(cx)),
     }
 }
@@ -88,8 +108,10 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 fn full(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let [left, right] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Length(matrix_width(cx, area.width))]).areas(area);
-    let rule = rule(cx, left.width);
-    let floor_height = if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR };
+    let counts = &comparison.now.counts;
+    let size = box_size(cx, counts, screen.buffer.area);
+    let rule = rule(cx, left.width, size);
+    let floor_height = floor_height(cx);
     let heights = [Constraint::Fill(1), Constraint::Length(floor_height), Constraint::Length(rule.len() as u16)];
     let [upper, lower, rule_area] = Layout::vertical(heights).areas(left);
     bar::draw(screen, cx, upper);
@@ -98,13 +120,10 @@ fn full(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparis
     }
     screen.lines(rule_area.inner(Margin::new(1, 0)), &rule);
 
-    let counts: &Counts = &comparison.now.counts;
-    let below = outcome::height(cx, counts);
-    let large = matrix::height(counts, right.width, true);
-    let boxes = if large + below <= right.height { large } else { matrix::height(counts, right.width, false) };
-    let [boxes, below] = Layout::vertical([Constraint::Length(boxes), Constraint::Fill(1)]).areas(right);
+    let boxes = Constraint::Length(matrix::height(counts, size));
+    let [boxes, below] = Layout::vertical([boxes, Constraint::Fill(1)]).areas(right);
     matrix::draw(screen, cx, boxes, comparison);
-    outcome::draw(screen, cx, below.inner(Margin::new(1, 0)), comparison);
+    outcome::draw(screen, cx, below.inner(Margin::new(1, 0)), comparison, size);
 }
 
 /// The name and value of the bar, and then its track in what is left of `area`.
@@ -121,51 +140,6 @@ fn bar_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         );
     } else {
         screen.pen(area, 0).at(6).put(&bar::caption(cx).1, theme.quiet());
-    }
-}
-
-/// Short sliders, and then those of the main figures that fit.
-fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let theme = cx.theme;
-    let evaluation = cx.evaluation;
-    let figures = cx.evaluation.figures();
-    let track = (area.width / 4).clamp(22, 60).min(area.width);
-    bar_line(screen, cx, Rect { width: track, ..area });
-    let mut pen = screen.pen(area, 0);
-    pen.at(usize::from(track) + 2);
-    if !evaluation.queue.scale.is_empty() {
-        floor::short_slider(pen.put("floor ", theme.quiet()), cx);
-    }
-    let counts = figures.counts;
-    let words = &evaluation.words;
-    let missed = counts.of(Outcome::Missed);
-    let gate = evaluation.gate_at(&figures);
-    let is_judged = verdict::has_grounds(cx, &figures) && !cx.state.loading().is_partial();
-    let verdict_style = if gate.passes() { theme.good() } else { theme.caution() };
-    let mut facts = Vec::new();
-    if counts.labelled() > 0 {
-        let style = theme.counted(Outcome::Missed, missed);
-        facts.push((format!("{} MISSED", count(missed)), style, Action::OpenCell(Outcome::Missed)));
-    }
-    if is_judged {
-        facts.push((dashboard::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Panel::Trust)));
-        if let Some(hint) = verdict::plan_hint(cx, &gate) {
-            facts.push((hint, theme.accent(), Action::Plan));
-        }
-    }
-    if let Some(how_many) = exception_count(cx) {
-        facts.push((how_many, theme.accent(), Action::Show(Panel::Items)));
-    }
-    facts.push((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Show(Panel::Items)));
-    facts.push((
-        format!("{} {}", count(counts.escalated()), words.escalated),
-        theme.text(),
-        Action::Show(Panel::Items),
-    ));
-    for (text, style, action) in facts {
-        if text.width() <= pen.room() {
-            pen.button(&text, style, action).skip(2);
-        }
     }
 }
 
@@ -201,6 +175,12 @@ fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Compa
     }
     if let Some(how_many) = exception_count(cx).filter(|text| text.width() <= pen.room()) {
         pen.put(&how_many, theme.accent()).skip(2);
+    }
+    if let Some(share) = real_share(&figures.counts, [Outcome::Missed, Outcome::Cleared]) {
+        let share = format!("· {share} of closed is {}", cx.terms.real);
+        if share.width() <= pen.room() {
+            pen.button(&share, theme.text(), Action::OpenCell(Outcome::Missed)).skip(2);
+        }
     }
     let saved = format!("· {} hours saved", hours(figures.minutes_saved));
     if figures.counts.labelled() > 0 && saved.width() <= pen.room() {

@@ -21,7 +21,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let inner = screen.panel(area, "Can people keep up?", &subtitle);
     let budget = evaluation.goals.budget;
     let answer = sentences::budget(&figures, budget)
-        .unwrap_or_else(|| format!("{} sets a budget to check it against.", cx.key(Action::EditBudget)));
+        .unwrap_or_else(|| format!("{} sets a budget to check it against.", cx.key(Action::Settings)));
     let style = if figures.load.over_budget == Some(true) { theme.bad() } else { theme.strong() };
     let words = wrapped(&answer, inner.width.into(), style);
     screen.lines(inner, &words);

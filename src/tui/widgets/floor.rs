@@ -103,20 +103,6 @@ impl<'a> Wording<'a> {
     }
 }
 
-/// A cell for each level, and then the name of the level that the floor stands at.
-pub(crate) fn short_slider(pen: &mut Pen, cx: &DrawContext) {
-    let theme = cx.theme;
-    let scale = &cx.evaluation.queue.scale;
-    let from = pen.column();
-    let floors = Floor::all(scale);
-    let here = cx.setting().floor.position(scale.len());
-    pen.put(&"─".repeat(here), theme.quiet())
-        .put("●", theme.accent().bold())
-        .put(&"━".repeat(scale.len() - here), theme.accent());
-    pen.target(from, Target::Track(floors.into_iter().map(Action::SetFloor).collect(), Action::Set(cx.setting())));
-    pen.skip(1).button(cx.setting().floor.name(scale), theme.strong(), Action::TypeFloor).skip(2);
-}
-
 /// The levels along a track that is heavy where items always escalate.
 pub(crate) fn slider(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;

@@ -9,6 +9,7 @@ use crate::component::{DrawContext, Hint};
 use crate::cursor::Motion;
 use crate::cursor::Way::{Down, Up};
 use crate::screen::{Screen, Target};
+use crate::words::warnings;
 
 pub(crate) fn hint(action: Action, word: &'static str) -> Hint {
     (vec![action], word)
@@ -80,10 +81,10 @@ pub(crate) fn reviewing(cx: &DrawContext) -> Vec<Hint> {
         .into()
 }
 
-/// The keys that end every view's footer. Warnings that have been read give up their line, and stay a key away.
+/// The keys that end every view's footer. Warnings stay a key away, whether or not one has a line.
 pub(crate) fn always(cx: &DrawContext) -> Vec<Hint> {
     let mut kept = hints(&[(Action::Palette, "more"), (Action::Help, "help"), (Action::Quit, "quit")]);
-    if cx.ui.warnings_read > 0 {
+    if !warnings(cx.state).is_empty() {
         kept.insert(0, hint(Action::Warnings, "⚠"));
     }
     kept

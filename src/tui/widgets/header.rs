@@ -1,8 +1,7 @@
-//! The top line: what is open, what is wrong with it, and the views.
+//! The top line: what is open, and the views.
 
 use cutline_app::state::{LoadProgress, Pulls};
 use cutline_core::policy::Outcome;
-use cutline_core::queue::Warning;
 use cutline_engine::explain::format::{count, counted};
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
@@ -11,7 +10,7 @@ use crate::action::Action;
 use crate::component::DrawContext;
 use crate::panel::Tab;
 use crate::screen::{Screen, Target};
-use crate::words::{is_mail, warning_in_words, warnings};
+use crate::words::is_mail;
 
 /// The space after a view's name.
 const GAP: usize = 2;
@@ -87,27 +86,4 @@ fn progress(progress: LoadProgress) -> Option<String> {
         LoadProgress::Failed => Some("incomplete".to_owned()),
         LoadProgress::Done => None,
     }
-}
-
-/// The most serious warning and the number of warnings, until the user has opened their page.
-fn unread_warning<'a>(cx: &DrawContext<'a>) -> Option<(&'a Warning, usize)> {
-    let warnings = warnings(cx.state);
-    let is_unread = warnings.len() > cx.ui.warnings_read && !cx.evaluation.queue.is_empty();
-    warnings.first().filter(|_| is_unread).map(|&first| (first, warnings.len()))
-}
-
-pub(crate) fn warning_height(cx: &DrawContext) -> u16 {
-    unread_warning(cx).is_some().into()
-}
-
-/// Draws the line under the header: the most serious warning, and the key that shows all warnings.
-pub(crate) fn draw_warning(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let Some((first, all)) = unread_warning(cx) else { return };
-    let key = cx.key(Action::Warnings);
-    let all = format!(" shows {}", counted(all as u64, "warning"));
-    let room = usize::from(area.width).saturating_sub(key.width() + all.width() + 4);
-    let text = format!("⚠ {}", warning_in_words(first, &|action| cx.key(action)));
-    let mut pen = screen.pen(area, 0);
-    pen.row_button(Action::Warnings).at(1).left(&text, room, cx.theme.caution()).skip(2);
-    pen.put(key, cx.theme.accent()).put(&all, cx.theme.quiet());
 }

@@ -12,9 +12,17 @@ use crate::screen::{Screen, Target};
 use crate::text::{large_digits, solid_bar};
 use crate::words::outcome_name;
 
-/// The height inside a box, with plain digits and with large digits.
-const SMALL_BOX: u16 = 3;
-const LARGE_BOX: u16 = 5;
+/// How much a box shows. The number is its height in lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BoxSize {
+    /// The count and its meaning.
+    Short = 2,
+    /// Also its share, as a bar.
+    Plain = 3,
+    /// The count in large digits.
+    Large = 5,
+}
+
 /// Room for a box's name beside its large digits.
 const NAME: usize = 10;
 /// Room for a share such as ` 99.5%`.
@@ -32,11 +40,54 @@ fn row_total(counts: &Counts, row: &[Outcome; 2]) -> u64 {
     counts.of(row[0]) + counts.of(row[1])
 }
 
-/// Large digits need a tall screen, and boxes wide enough for any count that a drag can bring.
-pub(crate) fn height(counts: &Counts, width: u16, is_tall: bool) -> u16 {
+/// Whether a matrix this wide has room for the large digits of any count that a drag can bring.
+pub(crate) fn fits_large_digits(counts: &Counts, width: u16) -> bool {
     let most = rows(counts).iter().map(|row| row_total(counts, row)).max().unwrap_or(0);
-    let is_large = is_tall && large_digits(&count(most))[0].width() + NAME + 3 <= usize::from(width - 1) / 2;
-    rows(counts).len() as u16 * (1 + if is_large { LARGE_BOX } else { SMALL_BOX }) + 1
+    large_digits(&count(most))[0].width() + NAME + 3 <= usize::from(width - 1) / 2
+}
+
+pub(crate) fn height(counts: &Counts, size: BoxSize) -> u16 {
+    rows(counts).len() as u16 * (1 + size as u16) + 1
+}
+
+/// The first cell's share of the two. `None` when both are empty.
+pub(crate) fn real_share(counts: &Counts, cells: [Outcome; 2]) -> Option<String> {
+    let all = row_total(counts, &cells);
+    (all > 0).then(|| share_in_words(counts.of(cells[0]), all))
+}
+
+/// Names the shares that people look for, each in the border under the boxes that it is made from.
+fn draw_shares(screen: &mut Screen, cx: &DrawContext, counts: &Counts, [left, right]: [Rect; 2]) {
+    let real = cx.terms.real;
+    let middle = usize::from(left.height / 2);
+    let bottom = usize::from(left.height.saturating_sub(1));
+    if let Some(recall) = real_share(counts, [Outcome::Caught, Outcome::Missed]) {
+        caption(screen, left, middle, &[("recall ", &recall, "")]);
+    }
+    if let Some(precision) = real_share(counts, [Outcome::Caught, Outcome::Noise]) {
+        let of_these = format!(" are {real}");
+        caption(screen, left, bottom, &[("precision: ", &precision, &of_these), ("precision ", &precision, "")]);
+    }
+    if let Some(share) = real_share(counts, [Outcome::Missed, Outcome::Cleared]) {
+        let long = format!(" of these are {real}");
+        let short = format!(" are {real}");
+        let shortest = format!(" {real}");
+        caption(screen, right, bottom, &[("", &share, &long), ("", &share, &short), ("", &share, &shortest)]);
+    }
+}
+
+/// Sets the first wording that fits in the middle of a border. A wording is a figure with the words around it.
+fn caption(screen: &mut Screen, area: Rect, line: usize, wordings: &[(&str, &str, &str)]) {
+    let theme = screen.theme;
+    for (before, figure, after) in wordings {
+        let width = before.width() + figure.width() + after.width() + 2;
+        if let Some(spare) = usize::from(area.width).checked_sub(width) {
+            let mut pen = screen.pen(area, line);
+            pen.at(spare / 2).put(" ", theme.text()).put(before, theme.quiet()).put(figure, theme.strong());
+            pen.put(after, theme.quiet()).put(" ", theme.text());
+            return;
+        }
+    }
 }
 
 /// Draws the grid, a heading over each column, and then each box.
@@ -73,6 +124,8 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
             draw_box(screen, cx, inside, comparison, row[column], row_total(counts, row));
         }
     }
+    let columns = [Rect { x: area.x + 1, width: left, ..area }, Rect { x: area.x + left + 2, width: right, ..area }];
+    draw_shares(screen, cx, counts, columns);
 }
 
 /// Draws one cell's count, its meaning, and its share of the `of` items in its row.
@@ -84,7 +137,7 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     let number = count(items);
     let name = outcome_name(cx.evaluation, cell);
     let change = comparison.change(|figures| figures.counts.of(cell) as f64);
-    let is_large = area.height >= LARGE_BOX;
+    let is_large = area.height >= BoxSize::Large as u16;
     let room = usize::from(inner.width).saturating_sub(1);
     let fits_above = is_large || number.len() + 1 + name.width() + change.width() <= room + 1;
     if is_large {
@@ -97,12 +150,17 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
         let change = if fits_above { change.as_str() } else { "" };
         screen.pen(inner, 0).put(&format!("{number} {name}"), style.bold()).put(change, theme.accent());
     }
-    let line = usize::from(area.height).saturating_sub(2);
+    let is_short = area.height <= BoxSize::Short as u16;
+    let line = usize::from(area.height).saturating_sub(if is_short { 1 } else { 2 });
     // The count is there in plain digits too, to be copied or read aloud.
     let lead = format!("{number} ");
     let longest = count(comparison.now.counts.total()).len() + 1;
     let (lead, rest) = if is_large { (lead.as_str(), room.saturating_sub(longest)) } else { ("", room) };
-    screen.pen(inner, line).put(lead, theme.text()).put(&meaning(cx, cell, rest), theme.text());
+    if is_short && !fits_above {
+        screen.pen(inner, line).put(change.trim_start(), theme.accent());
+    } else {
+        screen.pen(inner, line).put(lead, theme.text()).put(&meaning(cx, cell, rest), theme.text());
+    }
 
     let length = room.saturating_sub(SHARE);
     let mut pen = screen.pen(inner, line + 1);

@@ -7,7 +7,7 @@
 //! - `table` draws the list, from `columns`, `cells` and `expansion`.
 //! - `pane` shows the item under the cursor, from the lines that `reading` makes.
 //! - `progress` and `plan` say how far the served items have been read.
-//! - `header`, `selection`, `learning` and `footer` are the lines around every view.
+//! - `header`, `notice`, `selection`, `learning` and `footer` are the lines around every view.
 //!
 //! Widgets are drawn for each step of a drag, so they look counts up in the index and never pass over the queue.
 
@@ -23,6 +23,7 @@ pub(crate) mod footer;
 pub(crate) mod header;
 pub(crate) mod learning;
 mod matrix;
+pub(crate) mod notice;
 mod outcome;
 pub(crate) mod own_bar;
 pub(crate) mod pane;

@@ -10,6 +10,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
+use super::matrix::{self, BoxSize};
 use super::verdict;
 use crate::action::Action;
 use crate::component::DrawContext;
@@ -49,6 +50,8 @@ impl Comparison {
 enum Row {
     HowToLabel,
     Unlabelled,
+    /// The share of what is closed that is real, with its sum.
+    RealShare,
     Incidents,
     /// What was taken for an incident, where the user has not said.
     Unit,
@@ -60,7 +63,7 @@ enum Row {
 }
 
 /// The lines that this queue has, from the top.
-fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
+fn rows(cx: &DrawContext, counts: &Counts, size: BoxSize) -> Vec<Row> {
     if counts.labelled() == 0 {
         let has_sample = verdict::has_grounds(cx, &cx.evaluation.figures());
         return vec![if has_sample { Row::Verdict } else { Row::HowToLabel }, Row::Load];
@@ -72,35 +75,40 @@ fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
     if counts.unlabelled() > 0 {
         rows.push(Row::Unlabelled);
     }
+    if size != BoxSize::Short {
+        rows.push(Row::RealShare);
+    }
     if has_incidents {
         rows.push(Row::Incidents);
     }
-    if !grounds::incident_in_short(cx.evaluation).is_empty() {
+    if size != BoxSize::Short && !grounds::incident_in_short(cx.evaluation).is_empty() {
         rows.push(Row::Unit);
     }
     if evidence.has_sample() || evidence.items_seen() > 0 && !evidence.is_voided() {
         rows.push(Row::Honest);
     }
-    rows.extend([Row::Verdict, Row::Saved, Row::Load]);
+    rows.insert(0, Row::Verdict);
+    rows.extend([Row::Saved, Row::Load]);
     rows
 }
 
-pub(crate) fn height(cx: &DrawContext, counts: &Counts) -> u16 {
-    rows(cx, counts).len() as u16
+pub(crate) fn height(cx: &DrawContext, counts: &Counts, size: BoxSize) -> u16 {
+    rows(cx, counts, size).len() as u16
 }
 
-pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
-    for (line, row) in rows(cx, &comparison.now.counts).into_iter().enumerate() {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison, size: BoxSize) {
+    for (line, row) in rows(cx, &comparison.now.counts, size).into_iter().enumerate() {
         let pen = &mut screen.pen(area, line);
         match row {
             Row::HowToLabel => {
                 let (real, benign) = cx.review_keys();
                 let short = format!("No labels yet: review with {real} and {benign}");
-                let long = format!("{short}, or map their field with {}", cx.key(Action::Mapping));
+                let long = format!("{short}, or use {}", cx.key(Action::Mapping));
                 let style = cx.theme.caution();
                 pen.first_fitting([vec![Span::styled(long, style)], vec![Span::styled(short, style)]]);
             }
             Row::Unlabelled => unlabelled(pen, cx, comparison),
+            Row::RealShare => real_share(pen, cx, &comparison.now.counts),
             Row::Incidents => incidents(pen, cx, comparison),
             Row::Unit => aside(pen, grounds::incident_in_short(cx.evaluation), cx.theme.quiet()),
             Row::Honest => aside(pen, headline::beside_the_matrix(&cx.evaluation.headline()), cx.theme.text()),
@@ -127,23 +135,34 @@ fn unlabelled(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     }
 }
 
-/// The matrix counts items and the target counts incidents, so this line says how missed items become lost incidents.
-fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
-    let Figures { incidents, counts, .. } = &comparison.now;
-    let theme = cx.theme;
+/// What a person would find among the closed items, and how that share is made.
+fn real_share(pen: &mut Pen, cx: &DrawContext, counts: &Counts) {
+    let closed = &cx.evaluation.words.closed;
+    let Some(share) = matrix::real_share(counts, [Outcome::Missed, Outcome::Cleared]) else {
+        pen.put(&format!("no labelled item is {closed}"), cx.theme.quiet());
+        return;
+    };
     let missed = counts.of(Outcome::Missed);
-    let all = counted(incidents.real, cx.terms.incident);
-    let (leave, lose) = if missed == 1 { ("leaves", "miss loses") } else { ("leave", "misses lose") };
-    let lost = Span::styled(count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() });
+    let figure = Span::styled(share, cx.theme.strong());
+    let words = Span::raw(format!(" of what is {closed} is {}", cx.terms.real));
+    let sum = format!(": {} of {}", count(missed), count(missed + counts.of(Outcome::Cleared)));
+    let long = vec![figure.clone(), words.clone(), Span::styled(sum, cx.theme.quiet())];
+    pen.first_fitting([long, vec![figure, words]]).target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
+}
+
+/// The matrix counts items and the target counts incidents. An incident is missed only when all its items are closed.
+fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
+    let incidents = &comparison.now.incidents;
+    let theme = cx.theme;
+    let style = if incidents.missed > 0 { theme.bad() } else { theme.strong() };
+    pen.put(&count(incidents.missed), style);
     let change = Span::styled(comparison.change(|figures| figures.incidents.missed as f64), theme.accent());
-    let long = vec![
-        Span::raw(format!("{} {leave} ", counted(missed, "missed item"))),
-        lost.clone(),
-        Span::raw(format!(" of {all} with none caught")),
-        change.clone(),
-    ];
-    let short = vec![Span::raw(format!("{} {lose} ", count(missed))), lost, Span::raw(format!(" of {all}")), change];
-    pen.first_fitting([long, short]).target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
+    let all = counted(incidents.real, cx.terms.incident);
+    let whole = Span::raw(format!(" of {all} missed entirely"));
+    let why = Span::styled(": all items closed", theme.quiet());
+    let short = Span::raw(format!(" of {all} missed"));
+    let wordings = [vec![whole.clone(), change.clone(), why], vec![whole, change.clone()], vec![short, change]];
+    pen.first_fitting(wordings).target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
 }
 
 /// The hours saved, with as much of their sum as fits.
@@ -177,7 +196,7 @@ pub(crate) fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     };
     pen.put(unit, theme.text());
     pen.put(&comparison.change(|figures| figures.load.per_day.unwrap_or(figures.load.items as f64)), theme.accent());
-    let advice = format!(" · {} sets a budget", cx.key(Action::EditBudget));
+    let advice = format!(" · {} sets a budget", cx.key(Action::Settings));
     match (load.per_day, cx.evaluation.goals.budget) {
         (Some(per_day), Some(budget)) => {
             let limit = format!(" {} {}", if over { "OVER" } else { "of" }, amount(budget));

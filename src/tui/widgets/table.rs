@@ -62,12 +62,14 @@ pub(crate) fn draw_with_cursor(screen: &mut Screen, cx: &DrawContext, area: Rect
         if index == list.cursor().at && has_cursor {
             screen.highlight(body, line);
         }
-        let under = lines_under(cx, index, width);
+        let mut under = lines_under(cx, index, width);
+        let is_cut = under.len() > most_under(height);
+        under.truncate(most_under(height));
         for (offset, text) in under.iter().enumerate() {
             screen.pen(body, line + 1 + offset).at(1).put("│", theme.border()).at(INDENT).line(text);
         }
         line += 1 + under.len();
-        if line > height && index == list.cursor().at {
+        if (is_cut || line > height) && index == list.cursor().at {
             let more = format!(" {} shows the rest ", cx.key(Action::ScrollText(1)));
             let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
             border.at(INDENT).button(&more, theme.accent(), Action::Detail);
@@ -75,6 +77,16 @@ pub(crate) fn draw_with_cursor(screen: &mut Screen, cx: &DrawContext, area: Rect
     }
     screen.scrollbar(body, top, height, rows.len());
     screen.drawn.list_window = Some((top, height));
+}
+
+/// The most lines to show under a row, so that a few of its neighbours stay in view.
+fn most_under(height: usize) -> usize {
+    height.saturating_sub(3).max(4)
+}
+
+/// The lines that an entry takes in a list this large.
+fn lines_of(cx: &DrawContext, index: usize, height: usize, width: usize) -> usize {
+    1 + lines_under(cx, index, width).len().min(most_under(height))
 }
 
 /// The lines under an entry. There are none unless the entry is expanded and its text has been fetched.
@@ -93,9 +105,9 @@ fn first_shown(cx: &DrawContext, height: usize, width: usize) -> usize {
     let cursor = cx.list.cursor();
     let len = cx.list.listing().rows.len();
     let mut top = cursor.window(len, height.max(1)).start;
-    let mut needed: usize = (top..=cursor.at.min(len - 1)).map(|index| 1 + lines_under(cx, index, width).len()).sum();
+    let mut needed: usize = (top..=cursor.at.min(len - 1)).map(|index| lines_of(cx, index, height, width)).sum();
     while needed > height && top < cursor.at {
-        needed -= 1 + lines_under(cx, top, width).len();
+        needed -= lines_of(cx, top, height, width);
         top += 1;
     }
     top

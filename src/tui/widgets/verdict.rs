@@ -15,7 +15,7 @@ pub(crate) fn has_grounds(cx: &DrawContext, figures: &Figures) -> bool {
 }
 
 /// Names the key when labels are what is lacking, unless a plan is being served.
-pub(crate) fn plan_hint(cx: &DrawContext, gate: &Gate) -> Option<String> {
+fn plan_hint(cx: &DrawContext, gate: &Gate) -> Option<String> {
     if cx.state.serving().plan().is_some() {
         return None;
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use cutline_core::policy::{Bar, Cut, Goals, Outcome, OutsidePlace, Setting};
-use cutline_core::queue::{Doubt, Level, Queue, Role};
+use cutline_core::queue::{Doubt, Level, Queue, Role, Warning};
 use cutline_score::Wording;
-use eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure, eyre};
 
 use super::file;
 use super::joint::{answered_by, unanswered};
@@ -15,6 +15,7 @@ use crate::dataset::figures::left_out::LeftOut;
 use crate::dataset::stages::default_bar::choose_bar;
 use crate::dataset::warnings::{advice, doubts};
 use crate::dataset::{Analysis, Evaluation, OtherTriagers, Request};
+use crate::explain;
 
 /// What "close only when all agree" is called among the candidates.
 const TOGETHER: &str = "together";
@@ -46,13 +47,7 @@ impl Comparison {
     pub fn of(evaluation: &Evaluation, bar: Option<Bar>) -> Result<Comparison> {
         let all = &evaluation.triagers.0;
         ensure!(!all.is_empty(), "{} has no items", evaluation.request.title());
-        let common = match &evaluation.model {
-            Some(model) if !only_explains(&model.card, evaluation.cut) => Err(format!(
-                "a model scores {}; save its scores with `cutline score --json`, and compare that file",
-                all[0].name
-            )),
-            _ => evaluation.triagers.common_cut().map_err(|error| error.to_string()),
-        };
+        let common = common_cut(evaluation);
         let candidates = evaluation.goals.candidates.max(evaluation.triagers.candidates());
         let matched = answered_items(evaluation, all);
         let has_best_bars = bar.is_none() && evaluation.index.counts(evaluation.setting).labelled() > 0;
@@ -85,6 +80,54 @@ impl Comparison {
     pub fn winner(&self) -> Option<&Candidate> {
         let certified = self.candidates().filter(|each| each.is_certified() && each.count(Outcome::Cleared) > 0);
         certified.min_by_key(|each| (std::cmp::Reverse(each.count(Outcome::Cleared)), each.count(Outcome::Missed)))
+    }
+
+    /// The winner's place among the candidates.
+    pub fn place_of_winner(&self) -> Option<usize> {
+        let winner = self.winner()?;
+        self.candidates().position(|each| std::ptr::eq(each, winner))
+    }
+
+    /// The candidate at `place` as a queue to work on: all the items that it answers, at `bar` if that fits its number.
+    /// The reviews and closures stay in the store of the queue that was compared.
+    pub fn deciding(compared: &Evaluation, place: usize, bar: Bar) -> Result<Evaluation> {
+        let all = &compared.triagers.0;
+        let mut analysis = match all.get(place) {
+            Some(triager) => alone(&answered_items(compared, std::slice::from_ref(triager)), place, triager),
+            None => {
+                let cut = common_cut(compared).map_err(|why| eyre!("They cannot decide together: {why}."))?;
+                together(&answered_items(compared, all), cut)
+            }
+        };
+        Arc::make_mut(&mut analysis.request).store = compared.request.store_path();
+        // The reasons in the queue's records are the first triager's.
+        if (1..all.len()).contains(&place) {
+            analysis.queue.roles.remove(&Role::Reason);
+        }
+        let candidates = compared.goals.candidates.max(compared.triagers.candidates());
+        let evaluation =
+            Evaluation { analysis, setting: compared.setting, goals: Goals { candidates, ..compared.goals } };
+        let name = all.get(place).map_or(TOGETHER, |triager| &triager.name);
+        let mut evaluation = Candidate::new(name, evaluation, Some(bar), false)?.evaluation;
+        let of_the_files = explain::comparison::of_the_files(compared).filter(|warning| warning.kind.doubt().is_none());
+        evaluation.analysis.warnings.extend(of_the_files.cloned());
+        Warning::arrange(&mut evaluation.analysis.warnings);
+        Ok(evaluation)
+    }
+
+    /// The queue that a [`Comparison::deciding`] candidate was made from, with the labels, exceptions, answers to doubts
+    /// and goals that the candidate has by now. It is for comparing again, and its own counts are stale.
+    pub fn origin(deciding: &Evaluation, as_read: &Analysis) -> Evaluation {
+        let mut analysis = as_read.clone();
+        analysis.queue.truth = deciding.queue.truth.clone();
+        analysis.exceptions.list = deciding.exceptions.list.clone();
+        analysis.draws = deciding.draws.clone();
+        if deciding.model.is_some() {
+            analysis.model = deciding.model.clone();
+            analysis.queue.score = deciding.queue.score.clone();
+        }
+        Arc::make_mut(&mut analysis.request).accepted = deciding.request.accepted.clone();
+        Evaluation { analysis, setting: deciding.setting, goals: deciding.goals }
     }
 
     /// Finds a candidate by its file's name, with or without the folder and the ending.
@@ -153,6 +196,17 @@ impl Candidate {
     /// Closing nothing is safe, but is no choice of a triager.
     pub fn is_certified(&self) -> bool {
         self.setting().bar != Bar::None && self.evaluation.certifies(self.setting())
+    }
+}
+
+/// The kind of number that one bar would cut for all the triagers, or why there is none.
+fn common_cut(evaluation: &Evaluation) -> Result<Cut, String> {
+    match (&evaluation.model, evaluation.triagers.0.first()) {
+        (Some(model), Some(first)) if !only_explains(&model.card, evaluation.cut) => Err(format!(
+            "a model scores {}; save its scores with `cutline score --json`, and compare that file",
+            first.name
+        )),
+        _ => evaluation.triagers.common_cut().map_err(|error| error.to_string()),
     }
 }
 

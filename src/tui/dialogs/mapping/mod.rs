@@ -35,6 +35,8 @@ pub(crate) struct Mapper {
     cursor: Cursor,
     /// The steps that follow from the fields as they were accepted, while they are being worked out.
     later_steps: Option<Derived<(), Vec<Step>>>,
+    /// The one role that the user is giving, by answering a question. Only its values are then asked about.
+    only: Option<Role>,
 }
 
 impl Mapper {
@@ -42,13 +44,29 @@ impl Mapper {
     /// read.
     pub(crate) fn new(loader: Arc<QueueLoader>, failure: Option<(MappingQuestion, Report)>) -> Mapper {
         let steps = vec![fields_step(&loader)];
-        Mapper { loader, failure, steps, at: 0, cursor: Cursor::default(), later_steps: None }
+        Mapper { loader, failure, steps, at: 0, cursor: Cursor::default(), later_steps: None, only: None }
+    }
+
+    /// Gives one field a role, and goes straight on to what its values mean, if that needs asking.
+    pub(crate) fn giving(loader: Arc<QueueLoader>, role: Role, field: &str) -> Mapper {
+        let mut mapper = Mapper { only: Some(role), ..Mapper::new(loader, None) };
+        let choice = Role::ALL.iter().position(|&other| other == role);
+        for row in &mut mapper.steps[0].rows {
+            if row.name == field {
+                row.choice = choice;
+            } else if row.choice == choice {
+                row.choice = None;
+            }
+        }
+        mapper.later_steps = Some(Derived::new("mapping", Lane::Newest));
+        mapper
     }
 
     /// Goes to the next step, or after the last step loads the queue.
     fn advance(&mut self, cx: &mut Context) -> Flow {
         if self.at + 1 == self.steps.len() {
-            cx.run(Command::Load(self.request().into(), LoadReason::Mapping));
+            let reason = if self.only.is_some() { LoadReason::Role } else { LoadReason::Mapping };
+            cx.run(Command::Load(self.request().into(), reason));
             return Flow::Close;
         }
         self.at += 1;
@@ -198,6 +216,7 @@ impl Dialog for Mapper {
             self.later_steps = Some(later);
             return Flow::Stay;
         };
+        steps.retain(|step| self.only.is_none_or(|role| step.kind.is_about(role)));
         self.steps.append(steps);
         self.advance(cx)
     }

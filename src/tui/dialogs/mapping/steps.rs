@@ -45,6 +45,13 @@ pub(super) struct Row {
 }
 
 impl Kind {
+    pub(super) fn is_about(self, role: Role) -> bool {
+        matches!(
+            (self, role),
+            (Kind::Truths, Role::Truth) | (Kind::Verdicts, Role::Verdict) | (Kind::Severities, Role::Severity)
+        )
+    }
+
     pub(super) fn title_and_help(self) -> (&'static str, &'static str) {
         match self {
             Kind::Fields => ("Fields", FIELDS_HELP),

@@ -3,6 +3,7 @@
 use cutline_app::state::{Derived, Lane, Topic};
 use cutline_core::queue::Truth;
 use cutline_engine::dataset::Analysis;
+use cutline_engine::dataset::plain_text::plain_fields;
 use cutline_engine::dataset::triagers::comparison::Comparison;
 use cutline_engine::dataset::triagers::overlap::Overlap;
 use cutline_engine::explain::comparison as words;
@@ -15,8 +16,9 @@ use super::standings::badge;
 use crate::action::Action;
 use crate::component::{Context, DrawContext};
 use crate::cursor::Cursor;
+use crate::dialogs::{Page, PageText};
 use crate::screen::{Pen, Screen};
-use crate::text::labelled;
+use crate::text::{facts, heading, labelled, wrapped};
 
 /// Rows are read this far to each side of the cursor.
 const NEAR: usize = 150;
@@ -32,7 +34,9 @@ pub(crate) struct Disagreements {
 }
 
 /// The text that is shown of a disputed item.
+#[derive(Clone)]
 struct Item {
+    fields: Vec<(String, String)>,
     id: String,
     title: Option<String>,
     /// Each triager's reason, in the order of the triagers.
@@ -53,7 +57,10 @@ fn read(analysis: &Analysis, rows: &[usize]) -> Result<HashMap<usize, Item>> {
     let mut items = HashMap::default();
     for (place, (&row, record)) in rows.iter().zip(&queue.records(rows)?).enumerate() {
         let reasons = reasons.iter().map(|own| own[place].clone()).collect();
-        items.insert(row, Item { id: queue.id_of(record), title: queue.title_of(row, record), reasons });
+        items.insert(
+            row,
+            Item { fields: plain_fields(record), id: queue.id_of(record), title: queue.title_of(row, record), reasons },
+        );
     }
     Ok(items)
 }
@@ -66,12 +73,25 @@ impl Disagreements {
         let near = rows[middle.saturating_sub(NEAR)..rows.len().min(middle + NEAR)].to_vec();
         let state = cx.state;
         cx.derive(&mut self.reading, Topic::Rows, near.clone(), || {
-            let analysis = state.evaluation().analysis.clone();
+            let analysis = state.to_compare().analysis;
             move || read(&analysis, &near)
         });
         if let Some(read) = self.reading.get_mut().filter(|read| !read.is_empty()) {
             self.items = std::mem::take(read);
         }
+    }
+
+    /// Opens a page on the item at the cursor: what each triager said and why, and then the item's fields.
+    pub(crate) fn open(&self, comparison: &Comparison, rows: &[usize], cx: &mut Context) {
+        let Some((&row, item)) = rows.get(self.cursor.at).and_then(|row| self.items.get_key_value(row)) else { return };
+        let mut answers = Vec::new();
+        for (place, triager) in comparison.triagers.iter().enumerate() {
+            let closes = triager.evaluation.decider().rule(row, triager.setting()).closes();
+            let effect = if closes { "closes it" } else { "keeps it open" };
+            answers.push(format!("{} {effect}: {}", triager.name, words::answer_in(comparison, place, row)));
+        }
+        let item = item.clone();
+        cx.open(Page::new(move |cx, width| page(&item, &answers, cx, width)));
     }
 
     /// The opening of each triager's reason for a row, after the triager's letter.
@@ -141,6 +161,21 @@ impl Disagreements {
         }
         screen.list_scrollbar(body, window.start, rows.len());
     }
+}
+
+fn page(item: &Item, answers: &[String], cx: &DrawContext, width: usize) -> PageText {
+    let mut lines = Vec::new();
+    for (answer, reason) in answers.iter().zip(&item.reasons) {
+        lines.push(heading(answer, width, cx.theme));
+        match reason {
+            Some(reason) => lines.extend(wrapped(reason, width, cx.theme.text())),
+            None => lines.extend(wrapped("It gives no reason.", width, cx.theme.quiet())),
+        }
+        lines.push(Line::default());
+    }
+    lines.push(heading("Fields", width, cx.theme));
+    lines.extend(facts(&item.fields, width, cx.theme));
+    PageText::new(&item.id, item.title.as_deref().unwrap_or_default(), lines)
 }
 
 /// Writes each triager's answer for a row. A dot, in the colour of the outcome, marks a triager that closes the row.

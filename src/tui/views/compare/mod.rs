@@ -1,6 +1,6 @@
 //! The compare view answers one question: which triager should close, or all of them together?
 //!
-//! One job counts every candidate. `standings` sets the candidates side by side, `curves` charts what each misses as it
+//! One of them decides at a time, and is what every other view shows. One job counts every candidate. `standings` sets the candidates side by side, `curves` charts what each misses as it
 //! clears more, and `disagreements` lists the items that they decide differently.
 
 mod curves;
@@ -8,36 +8,28 @@ mod disagreements;
 mod standings;
 
 use cutline_app::state::{Command, Content, Derived, Event, Lane, LoadReason, Topic};
-use cutline_core::policy::Bar;
 use cutline_engine::dataset::Evaluation;
-use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
+use cutline_engine::dataset::triagers::comparison::Comparison;
 use cutline_engine::dataset::triagers::overlap::Overlap;
-use cutline_engine::explain::comparison as words;
 use cutline_engine::explain::dashboard;
 use cutline_engine::store::Judgement;
-use eyre::{OptionExt, Result, ensure};
+use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::curves::Curve;
 use self::disagreements::Disagreements;
 use crate::action::Action;
-use crate::actions::saving;
 use crate::component::{Context, Controls, DrawContext, Hint, View};
-use crate::cursor::Motion;
-use crate::dialogs::Picker;
+use crate::cursor::{Motion, Way};
 use crate::panel::Panel;
 use crate::screen::Screen;
-use crate::ui_state::SavedChoice;
-use crate::widgets::footer::{self, hint};
+use crate::widgets::footer::{self, hint, hints};
 
-const TITLE: &str = "Which triager should close?";
+const TITLE: &str = "Who should close?";
 
-/// How the candidates' bars are set, and the counts that a job has made for those bars.
+/// The counts that a job has made for each candidate, and the user's place among the disagreements.
 pub(crate) struct Compare {
-    /// Whether all candidates stand at the slider's bar, and not each at its best bar. `None` until the user has
-    /// chosen.
-    follows_slider: Option<bool>,
-    compared: Derived<bool, Compared>,
+    compared: Derived<(), Compared>,
     disagreements: Disagreements,
 }
 
@@ -47,63 +39,59 @@ struct Compared {
     overlap: Overlap,
     /// A curve for each candidate.
     curves: Vec<Curve>,
+    /// Whether some candidate clears anything at a certified bar, wherever the slider stands.
+    has_best: bool,
+}
+
+impl Compared {
+    /// The candidate that decides stands at the slider's bar, so that its row is the setting on screen. While that is
+    /// its best bar, the others stand at theirs, and otherwise at the slider's too.
+    fn of(evaluation: &Evaluation, deciding: usize) -> Result<Compared> {
+        let bar = evaluation.setting.bar;
+        let mut comparison = Comparison::of(evaluation, None)?;
+        let has_best = comparison.winner().is_some();
+        if comparison.candidates().nth(deciding).is_none_or(|own| own.setting().bar != bar) {
+            comparison = Comparison::of(evaluation, Some(bar))?;
+        }
+        let curves = comparison.candidates().map(Curve::of).collect();
+        Ok(Compared { overlap: comparison.overlap(), curves, comparison, has_best })
+    }
 }
 
 impl Default for Compare {
     fn default() -> Compare {
         let compared = Derived::new("compare", Lane::Newest);
-        Compare { follows_slider: None, compared, disagreements: Disagreements::default() }
+        Compare { compared, disagreements: Disagreements::default() }
     }
 }
 
 impl Compare {
-    /// Until the user has chosen, a bar that was asked for applies to every candidate.
-    fn follows_slider(&self, evaluation: &Evaluation) -> bool {
-        self.follows_slider.unwrap_or(evaluation.request.bar.is_some())
-    }
-
     /// The rows that the triagers decide differently.
     fn rows(&self) -> &[usize] {
         self.compared.get().map_or(&[], |compared| &compared.overlap.disagreements)
     }
 
-    /// Asks which candidate to save as the policy. The winner is offered first.
-    fn choose(&self, cx: &mut Context) -> Result<()> {
-        cx.state.settled()?;
-        let comparison =
-            &self.compared.get().filter(|_| !self.compared.is_pending()).ok_or_eyre("Still counting.")?.comparison;
-        let mut candidates: Vec<Candidate> =
-            comparison.candidates().filter(|each| each.setting().bar != Bar::None).cloned().collect();
-        ensure!(!candidates.is_empty(), dashboard::NO_CERTIFIED_CANDIDATE);
-        candidates.sort_by_key(|each| comparison.winner().is_none_or(|winner| winner.name != each.name));
-        let mut choices = Vec::new();
-        for each in &candidates {
-            let aside = format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
-            choices.push((each.name.clone(), aside));
-        }
-        cx.open(Picker::with_asides("Save which as the policy?", choices, move |place, cx| {
-            let chosen = candidates.swap_remove(place);
-            let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
-            cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |cx| {
-                let candidate = chosen.name.clone();
-                cx.ui.saved_choice =
-                    Some(SavedChoice { candidate, bar: chosen.setting().bar, sliders: cx.state.setting() });
-                Ok(saving::policy_writer(cx.state.settled()?.clone(), cx))
-            }));
-        }));
-        Ok(())
+    /// Lets the next candidate decide.
+    fn choose_next(&self, cx: &mut Context) {
+        let Some(compared) = self.compared.get() else { return };
+        let next = Way::Up.step(cx.state.deciding_triager(), compared.comparison.candidates().count());
+        cx.run(Command::ChooseTriager(Some(next)));
     }
 
     /// Draws the standings at the top, and under them the disagreements, beside the curves on a wide screen.
     fn draw_compared(&self, screen: &mut Screen, cx: &DrawContext, compared: &Compared, area: Rect) {
         const LEAST_BELOW: u16 = 8;
-        let Compared { comparison, overlap, curves } = compared;
+        let Compared { comparison, overlap, curves, .. } = compared;
         let lines = standings::lines(cx, comparison, overlap, usize::from(area.width).saturating_sub(4));
         let height = (lines.len() as u16 + 2).min(area.height.saturating_sub(LEAST_BELOW).max(7));
         let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
         let bars = if comparison.has_best_bars { dashboard::EACH_AT_BEST_BAR } else { "all at one bar" };
-        let inner = screen.panel(upper, TITLE, bars);
+        let inner = screen.panel(upper, if area.width >= 100 { TITLE } else { "" }, bars);
         screen.lines(inner, &lines);
+        for place in 0..comparison.candidates().count() {
+            screen.pen(inner, 1 + place).row_button(Action::Heading(place));
+        }
+        screen.highlight(inner, 1 + cx.state.deciding_triager());
         let has_curves = curves.iter().any(Curve::is_drawable) && lower.width >= 100;
         let width = if has_curves { lower.width.saturating_sub(55).min(lower.width * 2 / 5) } else { 0 };
         let [left, right] = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(lower);
@@ -121,15 +109,20 @@ impl View for Compare {
         }
         let len = self.rows().len();
         match action {
-            // The action passes on, so that the slider moves as well.
-            Action::Bar(_) | Action::BarFine(_) | Action::SetBar(_) | Action::TypeBar => {
-                self.follows_slider = Some(true);
-                return false;
+            Action::BestBar if self.compared.get().is_some_and(|compared| compared.has_best) => {
+                cx.run(Command::ChooseTriager(None))
             }
-            Action::BestBar => self.follows_slider = Some(false),
-            Action::SavePolicy => cx.attempt(|cx| self.choose(cx)),
+            Action::Select => self.choose_next(cx),
+            Action::Heading(place) => cx.run(Command::ChooseTriager(Some(place))),
             Action::Move(motion) => self.disagreements.cursor.go(motion, len, cx.drawn.page),
-            Action::Click(index) => self.disagreements.cursor.go(Motion::To(index), len, cx.drawn.page),
+            Action::Click(index) if index != self.disagreements.cursor.at => {
+                self.disagreements.cursor.go(Motion::To(index), len, cx.drawn.page)
+            }
+            Action::Click(_) | Action::Open => {
+                if let Some(compared) = self.compared.get() {
+                    self.disagreements.open(&compared.comparison, self.rows(), cx);
+                }
+            }
             Action::Review(judgement) => {
                 if let Some(&row) = self.rows().get(self.disagreements.cursor.at) {
                     cx.run(Command::Review(vec![row], judgement));
@@ -144,27 +137,30 @@ impl View for Compare {
         if matches!(event, Event::Loaded(_) | Event::RowsChanged) {
             self.disagreements = Disagreements::default();
         }
-        let others = &cx.state.evaluation().request.others;
-        if matches!(event, Event::Loaded(LoadReason::Opening)) && !others.files.is_empty() && !others.must_agree {
+        let request = &cx.state.evaluation().request;
+        let is_new = matches!(event, Event::Loaded(LoadReason::Opening | LoadReason::Triagers));
+        if !is_new || request.others.files.is_empty() || request.others.must_agree {
+            return;
+        }
+        if Panel::Triagers.is_offered(cx.state) {
             cx.show(Panel::Triagers);
             cx.ui.has_chosen_view = true;
+            // A bar that was asked for is the user's setting, and is not replaced by a better one.
+            if request.bar.is_none() {
+                cx.run(Command::ChooseTriager(None));
+            }
         }
     }
 
     fn refresh(&mut self, cx: &mut Context) {
         let state = cx.state;
-        let evaluation = cx.state.evaluation();
-        if evaluation.triagers.0.is_empty() || state.loading().is_partial() || !state.may_show(Content::Conclusions) {
+        if !Panel::Triagers.is_offered(state) || state.loading().is_partial() {
             return;
         }
-        let follows_slider = self.follows_slider(evaluation);
-        cx.derive(&mut self.compared, Topic::Setting, follows_slider, || {
-            let evaluation = evaluation.clone();
-            move || {
-                let comparison = Comparison::of(&evaluation, follows_slider.then_some(evaluation.setting.bar))?;
-                let curves = comparison.candidates().map(Curve::of).collect();
-                Ok(Compared { overlap: comparison.overlap(), curves, comparison })
-            }
+        cx.derive(&mut self.compared, Topic::Setting, (), || {
+            let evaluation = state.to_compare();
+            let deciding = state.deciding_triager();
+            move || Compared::of(&evaluation, deciding)
         });
         if let Some(compared) = self.compared.get() {
             self.disagreements.refresh(&compared.overlap.disagreements, cx);
@@ -175,8 +171,8 @@ impl View for Compare {
         self.disagreements.cursor.top = top;
     }
 
-    fn controls(&self, _: &DrawContext, _: Rect) -> Controls {
-        Controls::Line
+    fn controls(&self, _: &DrawContext, screen: Rect) -> Controls {
+        if screen.height >= 46 { Controls::Full } else { Controls::Compact }
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
@@ -197,16 +193,13 @@ impl View for Compare {
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
-        let add = hint(Action::AddTriager, "add a triager");
+        let add = hint(Action::AddTriager, "add_triager");
         if cx.evaluation.triagers.0.is_empty() {
             return vec![add];
         }
-        let bars = if self.follows_slider(cx.evaluation) {
-            hint(Action::BestBar, "best bars")
-        } else {
-            footer::sideways("one bar")
-        };
         let review = (vec![Action::Review(Judgement::Real), Action::Review(Judgement::Benign)], "review");
-        [vec![hint(Action::SavePolicy, "save a choice"), bars, add, review], footer::floor(cx)].concat()
+        let own = hints(&[(Action::Select, "next triager"), (Action::BestBar, "best"), (Action::Open, "open")]);
+        let saving = hints(&[(Action::SavePolicy, "save")]);
+        [own, saving, footer::next_panel(cx), footer::sliders(cx), vec![review, add]].concat()
     }
 }

@@ -13,6 +13,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::component::DrawContext;
 use crate::text::{labelled, meter, padded};
 use crate::theme::Theme;
+use crate::widgets::controls::real_share;
 use crate::words::{has_labels, outcome_name};
 
 /// What a candidate goes by in the chart and over a narrow column.
@@ -26,7 +27,7 @@ pub(crate) fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (Str
 
 /// The width of a column of figures, and of a candidate's standing.
 const FIGURE: usize = 9;
-const STANDING: usize = 31;
+const STANDING: usize = 22;
 
 /// The table of candidates, and under it the choice, the misses that they share and any cautions.
 pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width: usize) -> Vec<Line<'static>> {
@@ -34,10 +35,14 @@ pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap
     let table = Table::fitting(comparison, theme, width);
     let mut lines = vec![table.header(cx)];
     for (place, candidate) in comparison.candidates().enumerate() {
-        lines.push(table.row(place, candidate));
+        lines.push(table.row(place, candidate, place == cx.state.deciding_triager()));
     }
     let mark = if comparison.winner().is_some() { "▸" } else { "·" };
     lines.extend(labelled(Span::styled(mark, theme.strong()), 2, &words::choice(comparison), width, theme.text()));
+    let deciding = comparison.candidates().nth(cx.state.deciding_triager());
+    for text in deciding.and_then(|candidate| real_among_closed(cx, candidate)).iter() {
+        lines.extend(labelled(Span::styled("◉", theme.accent()), 2, text, width, theme.text()));
+    }
     for text in words::shared_misses(comparison, overlap).iter() {
         lines.extend(labelled(Span::styled("·", theme.quiet()), 2, text, width, theme.text()));
     }
@@ -45,6 +50,13 @@ pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap
         lines.extend(labelled(Span::styled("⚠", theme.caution()), 2, text, width, theme.text()));
     }
     lines
+}
+
+/// Says how much of what the deciding candidate closes is real. A low miss rate can hide a high share.
+fn real_among_closed(cx: &DrawContext, candidate: &Candidate) -> Option<String> {
+    let counts = candidate.evaluation.index.counts(candidate.setting());
+    let share = real_share(&counts, [Outcome::Missed, Outcome::Cleared])?;
+    Some(format!("{} decides in every view. Of what it closes, {share} is {}.", candidate.name, cx.terms.real))
 }
 
 /// The columns that the candidates' rows share.
@@ -55,6 +67,7 @@ struct Table<'a> {
     cost: Outcome,
     gain: Outcome,
     name_width: usize,
+    bar_width: usize,
     meter_width: usize,
     /// The gain that fills a meter.
     most: u64,
@@ -65,40 +78,48 @@ impl<'a> Table<'a> {
         let is_labelled = has_labels(&comparison.triagers[0].evaluation);
         let cost = if is_labelled { Outcome::Missed } else { Outcome::Escalated };
         let gain = if is_labelled { Outcome::Cleared } else { Outcome::Closed };
-        let room = width.saturating_sub(4 + 3 * FIGURE + 2 + STANDING).max(10);
+        let bar_width = comparison.candidates().map(|each| words::bar(each).len()).max().unwrap_or(0).max(3) + 1;
+        let room = width.saturating_sub(4 + bar_width + 3 * FIGURE + 2 + STANDING).max(10);
         let longest_name = comparison.candidates().map(|each| each.name.width()).max().unwrap_or(0);
         let name_width = longest_name.min(room.max(16)) + 1;
-        let meter_width = room.saturating_sub(name_width + 1).min(40);
+        let meter_width = room.saturating_sub(name_width + 1).saturating_sub(12).min(40);
         let most = comparison.candidates().map(|each| each.count(gain)).max().unwrap_or(0).max(1);
-        Table { comparison, theme, cost, gain, name_width, meter_width, most }
+        Table { comparison, theme, cost, gain, name_width, bar_width, meter_width, most }
     }
 
     fn header(&self, cx: &DrawContext) -> Line<'static> {
-        let mut spans = vec![Span::raw(" ".repeat(4 + self.name_width)), figure("bar", self.theme.quiet())];
+        let mut spans = vec![
+            Span::raw(" ".repeat(4 + self.name_width)),
+            Span::styled(format!("{:>1$}", "bar", self.bar_width), self.theme.quiet()),
+        ];
         for cell in [self.cost, self.gain] {
             spans.push(figure(&outcome_name(cx.evaluation, cell).to_lowercase(), self.theme.quiet()));
+        }
+        if self.cost == Outcome::Missed {
+            spans.push(figure(&format!("% {}", cx.terms.real), self.theme.quiet()));
         }
         spans.into()
     }
 
-    /// A candidate's line: a pointer if it wins, its letter and name, its figures, and whether it is certified.
-    fn row(&self, place: usize, candidate: &Candidate) -> Line<'static> {
+    /// A candidate's line: a dot if it decides, its letter and name, its figures, and whether it is certified.
+    fn row(&self, place: usize, candidate: &Candidate, decides: bool) -> Line<'static> {
         let theme = self.theme;
         let (letter, colour) = badge(theme, self.comparison, place);
         let wins = self.comparison.winner().is_some_and(|winner| winner.name == candidate.name);
         let mut spans = vec![
-            Span::styled(if wins { "▸ " } else { "  " }, theme.strong()),
+            Span::styled(if decides { "◉ " } else { "○ " }, theme.accent()),
             Span::styled(letter + " ", colour.bold()),
             Span::styled(padded(&candidate.name, self.name_width), if wins { theme.strong() } else { theme.text() }),
-            figure(&words::bar(candidate), theme.text()),
+            Span::raw(format!("{:>1$}", words::bar(candidate), self.bar_width)),
         ];
         for cell in [self.cost, self.gain] {
-            // Misses are counted in incidents, as the target counts them.
-            let number = match cell {
-                Outcome::Missed => candidate.evaluation.figures().incidents.missed,
-                _ => candidate.count(cell),
-            };
+            let number = candidate.count(cell);
             spans.push(figure(&count(number), theme.counted(cell, number)));
+        }
+        if self.cost == Outcome::Missed {
+            let counts = candidate.evaluation.index.counts(candidate.setting());
+            let share = real_share(&counts, [Outcome::Missed, Outcome::Cleared]);
+            spans.push(figure(share.as_deref().unwrap_or("-"), theme.text()));
         }
         if self.meter_width >= 4 {
             let share = candidate.count(self.gain) as f64 / self.most as f64;

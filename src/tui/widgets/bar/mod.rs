@@ -1,7 +1,8 @@
 //! The bar's slider, under histograms of the items that it can close.
 
-use cutline_core::policy::{Bar, Cut, Outcome, Setting};
-use cutline_core::queue::Truth;
+mod histogram;
+
+use cutline_core::policy::{Bar, Cut, Setting};
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::capitalised;
 use ratatui::layout::Rect;
@@ -10,7 +11,6 @@ use crate::action::Action;
 use crate::component::DrawContext;
 use crate::screen::{Screen, Target};
 use crate::stops::{bar_stops, stop_of};
-use crate::text::upright;
 
 /// What the bar is called, and what it does where it stands.
 pub(crate) fn caption(cx: &DrawContext) -> (String, String) {
@@ -38,8 +38,10 @@ pub(crate) fn caption(cx: &DrawContext) -> (String, String) {
 /// Draws the bar's panel: the histograms, the track under them, its ticks, and the certified stretch.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (name, effect) = caption(cx);
-    let fits = name.len() + effect.len() + 7 <= area.width.into();
-    let inner = screen.panel(area, if fits { &name } else { "Bar" }, &effect);
+    let room = usize::from(area.width).saturating_sub(effect.len() + 7);
+    // The number comes first, so a long one takes the place of the name.
+    let name = [name.as_str(), "Bar"].into_iter().find(|name| name.len() <= room).unwrap_or_default();
+    let inner = screen.panel(area, name, &effect);
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::TypeBar));
     if cx.evaluation.axis.is_none() {
         return screen.message(inner, &nothing_to_cut(cx));
@@ -47,11 +49,10 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let label = cx.terms.real.len().max(cx.terms.benign.len()) as u16 + 1;
     let track = Rect { x: inner.x + label, width: inner.width.saturating_sub(label), ..inner };
     let stops = bar_stops(cx.evaluation, track.width.into());
-    let tall = usize::from(inner.height).saturating_sub(2) / 2;
-    let spare = usize::from(inner.height) % 2;
-    draw_histograms(screen, cx, inner, label.into(), &stops, &series(cx, tall, spare));
+    let tall = inner.height.saturating_sub(2);
+    histogram::draw(screen, cx, Rect { height: tall, ..inner }, label.into(), &stops);
     screen.target(track, Target::Track(columns(cx, &stops), Action::Set(cx.setting())));
-    let slider_line = Rect { y: inner.y + (spare + 2 * tall) as u16, height: 1, ..track };
+    let slider_line = Rect { y: inner.y + tall, height: 1, ..track };
     slider(screen, cx, slider_line.intersection(inner));
     let ticks_line = Rect { y: slider_line.y + 1, ..slider_line };
     ticks(screen, cx, ticks_line.intersection(inner), &stops);
@@ -59,77 +60,25 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     certified_stretch(screen, cx, border_line, &stops);
 }
 
-/// One histogram over the track.
-struct Series {
-    name: &'static str,
-    truth: Truth,
-    /// The boxes of the matrix that its items fall in when they stay open and when they close, for their colours.
-    open: Outcome,
-    closed: Outcome,
-    /// Its height in lines.
-    tall: usize,
-}
-
-/// A histogram of the real items and one of the benign, or without labels a single histogram of all items.
-fn series(cx: &DrawContext, tall: usize, spare: usize) -> Vec<Series> {
-    let index = &cx.evaluation.index;
-    let benign =
-        Series { name: cx.terms.benign, truth: Truth::Benign, open: Outcome::Noise, closed: Outcome::Cleared, tall };
-    if index.total(Truth::Real) + index.total(Truth::Benign) == 0 {
-        return vec![Series { name: "all", truth: Truth::Unlabelled, tall: 2 * tall + spare, ..benign }];
-    }
-    let real = Series {
-        name: cx.terms.real,
-        truth: Truth::Real,
-        open: Outcome::Caught,
-        closed: Outcome::Missed,
-        tall: tall + spare,
-    };
-    vec![real, benign]
-}
-
-/// Draws the histograms one under another, each with its name in the first `label` columns.
-fn draw_histograms(screen: &mut Screen, cx: &DrawContext, area: Rect, label: usize, stops: &[Bar], series: &[Series]) {
-    let cut = cx.evaluation.cut;
-    let limit = cut.limit(cx.setting().bar);
-    let handle = stop_of(cut, stops, cx.setting().bar);
-    let counts = histogram(cx, stops);
-    let mut top = 0;
-    for &Series { name, truth, open, closed, tall } in series {
-        let peak = counts.iter().map(|column| column[truth as usize]).fold(0.0, f64::max);
-        // A peak stops short of the row above it.
-        let full = 1.0 - 0.375 / tall.max(1) as f64;
-        for line in 0..tall {
-            let mut pen = screen.pen(area, top + line);
-            pen.left(if line + 1 == tall { name } else { "" }, label, cx.theme.text());
-            for (column, counts) in counts.iter().enumerate() {
-                // The square root keeps a tail in view beside a tall peak.
-                let block = upright(full * (counts[truth as usize] / peak.max(1e-300)).sqrt(), line, tall);
-                let closes = stops[column].value().is_some_and(|value| cut.risk(value) < limit);
-                match block {
-                    " " if column == handle => pen.put("│", cx.theme.accent()),
-                    _ => pen.put(block, cx.theme.outcome(if closes { closed } else { open })),
-                };
-            }
-        }
-        top += tall;
-    }
-}
-
 /// Says why the panel has no track, and which key would give it one.
 fn nothing_to_cut(cx: &DrawContext) -> String {
     let key = cx.key(Action::Mapping);
     let remedy = match cx.evaluation.cut {
         _ if cx.evaluation.queue.is_empty() => return String::new(),
-        Cut::Verdict => return format!("No confidence or score to cut. {key} gives a field that role."),
+        Cut::Verdict => {
+            return format!("The verdict alone decides. If a field says how sure it is, name it with {key}");
+        }
         _ if cx.evaluation.queue.confidence.is_some() => {
-            format!("A confidence alone is not cut. If it means \"sure that this is real\", {key} makes it the score.")
+            format!("If the confidence means \"sure that this is real\", make it the score with {key}")
         }
         _ => {
-            format!("{} learns a score from labels, and {key} gives a field one of those roles.", cx.key(Action::Learn))
+            format!(
+                "Learn a score from labels with {}, or name the field that holds one with {key}",
+                cx.key(Action::Learn)
+            )
         }
     };
-    format!("No verdict and no score. {remedy}")
+    format!("Nothing can close without a verdict or a score. {remedy}")
 }
 
 /// What a press on each column does. A press on the handle keeps a typed bar that lies between two stops.
@@ -158,27 +107,6 @@ pub(crate) fn slider(screen: &mut Screen, cx: &DrawContext, track: Rect) {
         };
     }
     pen.target(0, Target::Track(columns(cx, &stops), Action::Set(cx.setting())));
-}
-
-/// For each column, the items of each truth from its stop up to the next. On an even axis that is a
-/// density, so that stops a little further apart do not look like more items.
-fn histogram(cx: &DrawContext, stops: &[Bar]) -> Vec<[f64; 3]> {
-    let evaluation = cx.evaluation;
-    let values: Vec<f64> = stops.iter().filter_map(|stop| stop.value()).collect();
-    let is_even = evaluation.axis.as_ref().is_some_and(|axis| !axis.is_stretched());
-    let mut columns = vec![[0.0; 3]; stops.len()];
-    for (column, stop) in columns.iter_mut().zip(stops) {
-        let Some(low) = stop.value() else { continue };
-        let high = values.iter().copied().find(|&next| next > low);
-        // The last column is taken to be as wide as the column before it.
-        let span = match high {
-            Some(high) => Some(high - low),
-            None => values.iter().rfind(|&&before| before < low).map(|before| low - before),
-        };
-        let counts = evaluation.index.between(evaluation.setting.floor, low, high.unwrap_or(f64::MAX));
-        *column = counts.map(|count| count as f64 / span.filter(|_| is_even).unwrap_or(1.0));
-    }
-    columns
 }
 
 /// The roundest values that fit under the track without touching, and `none` at its end.
