@@ -65,15 +65,16 @@ pub(super) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, label: usi
 struct Track<'a> {
     evaluation: &'a Evaluation,
     stops: &'a [Bar],
+    bins: Vec<Option<Bin>>,
     handle: usize,
     /// The first column to the right of the parting.
     parting: usize,
 }
 
-/// The items of one truth from a stop up to the next.
+/// The items from a stop up to the next, by truth.
 struct Bin {
-    closed: u64,
-    open: u64,
+    all: [u64; 3],
+    closed: [u64; 3],
     /// The width that the counts are spread over. It is 1 on a stretched axis.
     span: f64,
 }
@@ -83,7 +84,8 @@ impl<'a> Track<'a> {
         let handle = stop_of(evaluation.cut, stops, evaluation.setting.bar);
         // A score on the bar stays open and a confidence on it closes, and either is in the handle's column.
         let is_before = evaluation.cut == Cut::InvertedScore && evaluation.setting.bar != Bar::None;
-        Track { evaluation, stops, handle, parting: handle + usize::from(is_before) }
+        let bins = (0..stops.len()).map(|column| Bin::of(evaluation, stops, column)).collect();
+        Track { evaluation, stops, bins, handle, parting: handle + usize::from(is_before) }
     }
 
     fn closes(&self, column: usize) -> bool {
@@ -98,16 +100,18 @@ impl<'a> Track<'a> {
         let mut heights = vec![0.0; self.stops.len()];
         let mut not_shown = analysis.index.closed(truth, setting.floor, analysis.cut.limit(setting.bar));
         let mut span = 1.0;
-        for column in 0..self.stops.len() {
-            let Some(bin) = self.bin(truth, column) else { continue };
-            let (own, strays) = if self.closes(column) { (bin.closed, bin.open) } else { (bin.open, bin.closed) };
+        for (column, bin) in self.bins.iter().enumerate() {
+            let Some(bin) = bin else { continue };
+            let closed = bin.closed[truth as usize];
+            let open = bin.all[truth as usize].saturating_sub(closed);
+            let (own, strays) = if self.closes(column) { (closed, open) } else { (open, closed) };
             span = bin.span;
             heights[column] += own as f64 / span;
             // Neighbouring columns can share a stop, and so a bin, whose items count once.
             if column > 0 && self.stops[column - 1] == self.stops[column] {
                 continue;
             }
-            not_shown = not_shown.saturating_sub(bin.closed);
+            not_shown = not_shown.saturating_sub(closed);
             let across = if column < self.parting { Some(self.parting) } else { self.parting.checked_sub(1) };
             if let Some(height) = across.and_then(|across| heights.get_mut(across)) {
                 *height += strays as f64 / span;
@@ -119,26 +123,36 @@ impl<'a> Track<'a> {
         }
         heights
     }
+}
 
-    /// On an even axis a bin is a density, so that stops a little further apart do not look like more items.
-    fn bin(&self, truth: Truth, column: usize) -> Option<Bin> {
-        let Evaluation { analysis, setting, .. } = self.evaluation;
-        let low = self.stops[column].value()?;
-        let high = self.stops[column..].iter().filter_map(|stop| stop.value()).find(|&next| next > low);
+impl Bin {
+    /// The bin of a column, unless the column stands for no bar. On an even axis a bin is a density, so that stops a
+    /// little further apart do not look like more items.
+    fn of(evaluation: &Evaluation, stops: &[Bar], column: usize) -> Option<Bin> {
+        let Evaluation { analysis, setting, .. } = evaluation;
+        let low = stops[column].value()?;
+        let high = stops[column..].iter().filter_map(|stop| stop.value()).find(|&next| next > low);
         // The last column is taken to be as wide as the column before it.
-        let before = self.stops[..column].iter().filter_map(|stop| stop.value()).rfind(|&before| before < low);
+        let before = stops[..column].iter().filter_map(|stop| stop.value()).rfind(|&before| before < low);
         let width = high.map(|high| high - low).or(before.map(|before| low - before));
         let is_even = analysis.axis.as_ref().is_some_and(|axis| !axis.is_stretched());
 
         let high = high.unwrap_or(f64::MAX);
-        let all = analysis.index.between(setting.floor, low, high)[truth as usize];
-        let (from, to) = match (analysis.cut, setting.bar) {
-            (_, Bar::None) => (low, low),
-            (Cut::Score, Bar::At(bar)) => (low, high.min(bar)),
-            (Cut::InvertedScore, Bar::At(bar)) => (low.max(bar.next_up()), high),
-            (_, Bar::At(bar)) => (low.max(bar), high),
+        let all = analysis.index.between(setting.floor, low, high);
+        let closing = match (analysis.cut, setting.bar) {
+            (_, Bar::None) => low..low,
+            (Cut::Score, Bar::At(bar)) => low..high.min(bar),
+            (Cut::InvertedScore, Bar::At(bar)) => low.max(bar.next_up())..high,
+            (_, Bar::At(bar)) => low.max(bar)..high,
         };
-        let closed = analysis.index.between(setting.floor, from, to)[truth as usize];
-        Some(Bin { closed, open: all - closed, span: width.filter(|_| is_even).unwrap_or(1.0) })
+        // Only the bin that the bar lies in takes a second look-up.
+        let closed = if closing.is_empty() {
+            [0; 3]
+        } else if closing == (low..high) {
+            all
+        } else {
+            analysis.index.between(setting.floor, closing.start, closing.end)
+        };
+        Some(Bin { all, closed, span: width.filter(|_| is_even).unwrap_or(1.0) })
     }
 }
