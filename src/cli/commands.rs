@@ -9,7 +9,7 @@ use eyre::Result;
 
 use super::{
     Answer, apply, ask, audit, compare, console, dashboard, demo, eval, help, inspect, learn, manual, model, plan,
-    preset, pull, push, report, score, simulate, sql, status, stop, suggest, tune,
+    preset, pull, push, report, running, score, simulate, sql, status, stop, suggest, tune,
 };
 
 /// See what may be closed without a person, and what that costs.
@@ -33,7 +33,7 @@ enum Command {
     Tune(tune::Args),
     /// Find conditions that would close the most at the least risk
     Suggest(suggest::Args),
-    /// Compare triagers on the same items, and close only where they agree
+    /// Compare triagers on the same items, or two policies
     Compare(compare::Args),
     /// Draw the fewest closures to label that can certify a setting
     Plan(plan::Args),
@@ -51,6 +51,8 @@ enum Command {
     Model(model::Args),
     /// List the presets for alert tools, or print one as TOML
     Preset(preset::Args),
+    /// Pull, ask, apply and push in one step, once or on a schedule
+    Run(running::Args),
     /// Run a policy for real: log closures and print escalations
     Apply(apply::Args),
     /// Show how a policy in use is going, month by month
@@ -59,11 +61,11 @@ enum Command {
     Stop(stop::StopArgs),
     /// Let a stopped policy close items again
     Resume(stop::ResumeArgs),
-    /// List, search and reopen a store's closures
+    /// List, search and reopen a store's closures, and dismiss items
     Audit(audit::Args),
     /// Print a console's alerts, or a mailbox's mail
     Pull(pull::Args),
-    /// Write a store's closures and reopenings to their console
+    /// Write a store's closures, dismissals and reopenings to their console
     Push(push::Args),
     /// Get verdicts from your own triager
     Ask(ask::Args),
@@ -111,6 +113,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Inspect(args)) => inspect::run(args),
         Some(Command::Model(args)) => model::run(args),
         Some(Command::Preset(args)) => preset::run(args),
+        Some(Command::Run(args)) => running::run(args),
         Some(Command::Apply(args)) => apply::run(args),
         Some(Command::Status(args)) => status::run(args),
         Some(Command::Stop(args)) => stop::stop(args),

@@ -8,7 +8,7 @@ pub const GROUPS: [(&str, &[&str]); 8] = [
     ("Get a score", &["learn", "ask", "simulate"]),
     ("Choose a policy", &["eval", "tune", "suggest", "compare"]),
     ("Prove it safe", &["plan", "report"]),
-    ("Run it for real", &["pull", "apply", "push", "sql"]),
+    ("Run it for real", &["run", "pull", "apply", "push", "sql"]),
     ("Watch it run", &["status", "audit", "stop", "resume"]),
     ("See what is built in", &["model", "preset"]),
     ("Set up a shell", &["completions", "man"]),

@@ -33,6 +33,7 @@ mod preset;
 mod pull;
 mod push;
 mod report;
+mod running;
 mod saving;
 mod score;
 mod simulate;
@@ -40,6 +41,7 @@ mod sql;
 mod status;
 mod stop;
 mod suggest;
+mod triager;
 mod tune;
 
 use self::answer::Answer;

@@ -262,6 +262,11 @@ impl Options {
         self.deciding.store.as_ref()
     }
 
+    /// The policy file, when the bar is left to it.
+    pub fn policy_that_sets_the_bar(&self) -> Option<&PathBuf> {
+        self.deciding.policy.as_ref().filter(|_| self.deciding.bar.is_none())
+    }
+
     pub fn request(self) -> Result<Request> {
         self.over(Request::default())
     }

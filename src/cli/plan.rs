@@ -3,18 +3,21 @@
 use std::io;
 
 use cutline_app::report::records::{self, Format, export};
+use cutline_engine::apply::next_policy::Reach;
 use cutline_engine::apply::plan::{self, Proposal};
 use cutline_engine::dataset::{Output, OutputKind};
 use cutline_engine::explain::format::counted;
+use cutline_engine::explain::labelling;
 use eyre::Result;
 
 use super::options::Queues;
-use super::{Answer, console};
+use super::{Answer, console, tune};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "The items to label go to standard output, without the triager's verdict. Run it again to list those
 that are left, or to go on after a real one. It exits 1 when no labels on closures could certify the setting.
+For a policy that was tuned on a live policy's labels and has not run yet, it draws what a looser bar needs.
 
 Examples:
   cutline plan alerts.csv --bar 0.9 --csv > to-label.csv
@@ -29,11 +32,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
+    let policy = args.queues.options.policy_that_sets_the_bar().cloned();
     let request = args.queues.measuring()?;
     let store = request.needed_store_path()?;
     Output::guard(&store, OutputKind::Store, &request)?;
     let evaluation = console::load(request)?;
-    let (number, rows) = match plan::propose(&evaluation)? {
+    let reach = if policy.is_some() && !evaluation.request.learns() { Reach::of(&evaluation)? } else { None };
+    let proposal = reach.as_ref().map_or_else(|| plan::propose(&evaluation), |reach| Ok(reach.proposal()))?;
+    let planned = reach.as_ref().map_or(&evaluation, |reach| &reach.evaluation);
+    let (number, rows) = match proposal {
         Proposal::Needless(words) => {
             console::say(&format!("No plan is needed. {words}"));
             return Ok(Answer::Done);
@@ -47,8 +54,9 @@ pub fn run(args: Args) -> Result<Answer> {
             (number, rows)
         }
         Proposal::New(plan) => {
-            let words = plan.in_words();
-            let (number, rows) = plan.record(&evaluation)?;
+            let words =
+                if reach.is_some() { labelling::within_reach(plan.labels, plan.closures()) } else { plan.in_words() };
+            let (number, rows) = plan.record(planned)?;
             console::say(&format!("Plan {number} is in {}. {words}", store.display()));
             console::say(
                 "Label them all in the dashboard, or bring the labels with --join or `cutline audit --labels`.",
@@ -56,7 +64,11 @@ pub fn run(args: Args) -> Result<Answer> {
             (number, rows)
         }
     };
+    if let Some(policy) = policy.filter(|_| reach.is_some()) {
+        let arguments = tune::arguments(&evaluation.request, &policy);
+        console::say(&format!("Then choose the bar:\n  cutline tune {arguments} --save {}", policy.display()));
+    }
     let format = if args.csv { Format::Csv } else { Format::JsonLines };
-    records::write(io::stdout().lock(), format, &["id"], |put| export::to_label(&evaluation, number, &rows, put))?;
+    records::write(io::stdout().lock(), format, &["id"], |put| export::to_label(planned, number, &rows, put))?;
     Ok(Answer::Done)
 }

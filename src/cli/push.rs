@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use cutline_connect::consoles::{Push, PushEvent, Report, Since};
 use cutline_engine::dataset::PolicyFile;
 use cutline_engine::explain::format::{count, counted, inert, shortened};
+use cutline_engine::explain::live;
 use cutline_engine::store::{Change, PushOutcome, Pushed, Store};
 use eyre::{OptionExt, Result};
 use jiff::Timestamp;
@@ -84,6 +85,11 @@ pub fn run(args: Args) -> Result<Answer> {
     })?;
     drop(progress);
     summarise(&report, &source.stamp, args.writing);
+    if report.held_back > 0 {
+        console::say(&format!("Held back {}.", counted(report.held_back, "closure")));
+        let stop = Store::open(&store)?.map(|store| store.stop_in_force(args.now.unwrap_or_else(Timestamp::now)));
+        console::say(&stop.transpose()?.flatten().as_ref().map(live::stopped).unwrap_or_default());
+    }
     conclude(report, args.writing)
 }
 
@@ -124,7 +130,7 @@ fn json_line(pushed: &Pushed, is_real: bool) -> String {
     format!("{line}\n")
 }
 
-pub fn text_line(pushed: &Pushed, is_real: bool) -> String {
+fn text_line(pushed: &Pushed, is_real: bool) -> String {
     let Pushed { id, title, change, outcome, why, .. } = pushed;
     let is_dismissal = pushed.order.is_dismissal();
     let word = match (outcome, change, is_real) {

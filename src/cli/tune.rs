@@ -1,11 +1,13 @@
 //! `cutline tune`: the best certified bar.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cutline_app::report::tuning::{as_json, as_text};
 use cutline_app::tuning::tune;
 use cutline_core::queue::WarningKind;
-use cutline_engine::explain::{reports, sentences};
+use cutline_engine::apply::next_policy::Reach;
+use cutline_engine::dataset::Request;
+use cutline_engine::explain::{labelling, reports, sentences};
 use eyre::Result;
 
 use super::options::Queues;
@@ -36,15 +38,23 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let mut evaluation = console::load_without(request, &[WarningKind::GuessedBar, WarningKind::NoRule])?;
     let tuning = tune(&mut evaluation)?;
-    if let Some(output) = policy_output
-        && tuning.best.is_some()
-    {
-        saving::write_policy(&evaluation, &output)?;
+    let reach = Reach::of(&evaluation)?;
+    // A plan needs a saved score, so a policy that closes nothing yet is worth a new file, but never an old one's place.
+    let saved = policy_output.filter(|output| tuning.best.is_some() || reach.is_some() && !output.path().exists());
+    if let Some(output) = &saved {
+        saving::write_policy(&evaluation, output)?;
         console::say(&format!("Saved {}. {}", output.path().display(), saving::price(&evaluation)));
     }
     let report =
         if args.json { console::pretty(&as_json(&evaluation, &tuning)) } else { as_text(&evaluation, &tuning) };
     console::print_before_answer(&report)?;
+    if let Some(Reach { plan, .. }) = &reach {
+        console::say(&labelling::within_reach(plan.labels, plan.closures()));
+        console::say(&match &saved {
+            Some(output) => format!("  cutline plan {} --csv", arguments(&evaluation.request, output.path())),
+            None => "Save the policy in a new file with --save, and `cutline plan` draws them.".to_owned(),
+        });
+    }
     let Some(best) = tuning.best else {
         console::say(&reports::nothing_to_close(&evaluation));
         return Ok(Answer::No);
@@ -55,4 +65,14 @@ pub fn run(args: Args) -> Result<Answer> {
         console::warn(budget);
     }
     Ok(Answer::Done)
+}
+
+/// The arguments that name the same items to another command, under the saved `policy`. The policy names the store.
+pub fn arguments(request: &Request, policy: &Path) -> String {
+    let mut arguments: Vec<String> = request.inputs.iter().map(|input| input.name()).collect();
+    arguments.extend(request.read_options.join.iter().map(|file| format!("--join {}", file.name())));
+    arguments.extend(request.others.files.iter().map(|file| format!("--agree-with {}", file.name())));
+    arguments.extend(request.selection.since.iter().map(|day| format!("--since {day}")));
+    arguments.extend(request.selection.until.iter().map(|day| format!("--until {day}")));
+    format!("{} --policy {}", arguments.join(" "), policy.display())
 }

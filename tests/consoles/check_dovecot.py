@@ -67,5 +67,16 @@ def round_trip(user: User, port: int, name: str, password: str, moves: bool) -> 
     user.run(apply)
     same(user.push(source, store), {})
     same(count(mail, "INBOX", "UNKEYWORD ClosedByCutline"), 6)
+
+    dismissed = "KEYWORD DismissedInCutline-expected"
+    user.run(f"cutline pull {source} -o seen && cutline audit seen --store {store} --dismiss 6@example.com --reason expected")
+    same(user.push(source, store), {"close": 1})
+    same(count(mail, closed_in, dismissed), 1)
+    same(user.benign(source), 1)
+    user.run(f"cutline audit --store {store} --undo 6@example.com")
+    same(user.push(source, store), {"reopen": 1})
+    same(count(mail, "INBOX", dismissed) + count(mail, DONE_ON_THE_WIRE, dismissed), 0)
+    same(user.states(source), {"open": 5, "closed": 1, "closed_by_cutline": 1})
+    same(user.benign(source), 0)
     same(count(mail, "INBOX", "SEEN") + count(mail, DONE_ON_THE_WIRE, "SEEN"), 0)
     mail.logout()

@@ -53,6 +53,7 @@ def check(user: User) -> None:
         cluster = Cluster(url)
         cluster.call("GET", "_cluster/health?wait_for_status=yellow&timeout=60s")
         wazuh(user, cluster)
+        live(user, cluster)
         elastic(user, cluster)
         large(user, cluster)
 
@@ -91,6 +92,55 @@ def wazuh(user: User, cluster: Cluster) -> None:
     same(user.states("some.toml"), {"open": 1})
     user.source("none.toml", kind="opensearch", url=cluster.url, index="wazuh-alert-*")
     assert "no such index" in user.run("cutline pull none.toml", 2)
+
+
+def live(user: User, cluster: Cluster) -> None:
+    """A policy in use: runs, a stop, a dismissal and its undoing, resuming, and a bulk reopening."""
+    cluster.create("live")
+    cluster.add("live", {str(number): wazuh_alert(number) for number in range(1, 9)})
+    user.source("live.toml", kind="wazuh", url=cluster.url, index="live")
+    for name, bar in (("first", 4), ("second", 7)):
+        fields = "[mapping]\npreset = 'wazuh'\n[mapping.fields]\nscore = 'rule.firedtimes'\n"
+        (user.folder / f"{name}.toml").write_text(f"version = 2\nstore = 'live.cutline'\ncut = 'score'\nbar = {bar}\n{fields}")
+
+    def in_state(state: str) -> list[int]:
+        cluster.call("POST", "_refresh")
+        hits = cluster.call("GET", f"live/_search?q=cutline_closure.state:{state}")["hits"]["hits"]
+        return sorted(int(hit["_id"]) for hit in hits)
+
+    def run(policy: str, flags: str = "--yes", status: int = 0) -> str:
+        cluster.call("POST", "_refresh")
+        return user.run(f"cutline run live.toml --policy {policy}.toml {flags} >escalated", status)
+
+    run("first", "")
+    same(in_state("closed"), [])
+    same(len(run("first").splitlines()), 1)
+    same(in_state("closed"), [1, 2, 3])
+    cluster.call("POST", "live/_update/3", {"doc": {"rule": {"level": 14}}})
+    assert "1 reopened" in run("first")
+    same(in_state("closed"), [1, 2])
+
+    user.run("cutline stop --store live.cutline --note 'an incident is under way'")
+    user.run("cutline pull live.toml -o seen")
+    user.run("CUTLINE_USER=ann cutline audit seen --store live.cutline --dismiss 1772355600.8 --reason test --note 'a drill'")
+    assert "an incident is under way" in run("second", status=1)
+    same((in_state("closed"), in_state("dismissed")), ([1, 2], [8]))
+    written = cluster.call("GET", "live/_doc/8")["_source"]["cutline_closure"]
+    same((written["by"], written["reason"], written["comment"]), ("ann", "test", "Dismissed in cutline by ann as a test: a drill"))
+    same(user.benign("live.toml"), 1)
+
+    user.run("cutline audit --store live.cutline --undo 1772355600.8")
+    user.run("cutline resume --store live.cutline --note 'it is over'")
+    run("second")
+    same((in_state("closed"), in_state("dismissed")), ([1, 2, 4, 5, 6], []))
+    same(user.benign("live.toml"), 0)
+
+    reopen = "cutline audit --store live.cutline --closed-by second.toml --reopen-all"
+    assert "Would reopen 3 items" in user.run(reopen)
+    user.run(f"{reopen} --yes")
+    assert "3 reopened" in run("second")
+    run("second")
+    same(in_state("closed"), [1, 2])
 
 
 def elastic(user: User, cluster: Cluster) -> None:

@@ -37,6 +37,11 @@ class User:
         report = json.loads(self.run("cutline eval pulled --by cutline_state --json 2>/dev/null"))
         return {part["value"]: part["items"] for part in report["slices"]}
 
+    def benign(self, source: str) -> int:
+        """How many items a pull labels benign, with no store to tell."""
+        cells = json.loads(self.run(f"cutline pull {source} 2>/dev/null | cutline eval - --json 2>/dev/null"))["confusion"]
+        return cells["fp"] + cells["tn"]
+
     def push(self, source: str, store: str) -> dict[str, int]:
         """How many items it closed, reopened and skipped."""
         lines = map(json.loads, self.run(f"cutline push {source} --store {store} --yes --json 2>/dev/null").splitlines())

@@ -13,6 +13,7 @@ mod incidents;
 mod manual;
 mod messages;
 mod models;
+mod next_policy;
 mod outputs;
 mod pty;
 mod report;

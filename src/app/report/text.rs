@@ -100,12 +100,12 @@ fn sweep(evaluation: &Evaluation, figures: &Figures, bars: &[Bar]) -> String {
 }
 
 /// A count with its word, or `None` when there is nothing to count.
-pub(super) fn nonzero(number: u64, what: &str) -> Option<String> {
+pub fn nonzero(number: u64, what: &str) -> Option<String> {
     (number > 0).then(|| format!("{} {what}", count(number)))
 }
 
 /// The parts that are present, with `separator` between them.
-pub(super) fn joined(parts: &[Option<String>], separator: &str) -> String {
+pub fn joined(parts: &[Option<String>], separator: &str) -> String {
     let present: Vec<&str> = parts.iter().flatten().map(String::as_str).collect();
     present.join(separator)
 }

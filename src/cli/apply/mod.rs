@@ -16,8 +16,8 @@ use cutline_engine::explain::{live, reports};
 use cutline_read::Input;
 use eyre::{Result, WrapErr, ensure};
 
-pub use self::printing::TOLD_BY_THE_RUN;
-use self::printing::{print, say_the_rule};
+use self::printing::say_the_rule;
+pub use self::printing::{TOLD_BY_THE_RUN, print};
 use self::stream::StreamOptions;
 use super::options::Queues;
 use super::{Answer, console};
@@ -38,11 +38,18 @@ pub struct Args {
     /// Write eval's JSON for this run, with its counts
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
-    /// The share of closures to mark for a person to check [default: the policy's, or 5%]
-    #[arg(long, value_name = "SHARE", value_parser = share)]
-    sample: Option<f64>,
+    #[command(flatten)]
+    sampling: Sampling,
     #[command(flatten)]
     queues: Queues,
+}
+
+/// The option that `apply` and `run` share.
+#[derive(clap::Args)]
+pub struct Sampling {
+    /// The share of closures to mark for a person to check [default: the policy's, or 5%]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub sample: Option<f64>,
 }
 
 fn share(text: &str) -> Result<f64, String> {
@@ -53,10 +60,7 @@ fn share(text: &str) -> Result<f64, String> {
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.request()?;
     request.selection.refuse_in_apply()?;
-    ensure!(
-        !super::closed_output::was_closed(),
-        "standard output is closed, so escalations would reach nobody; send it to a file or a program"
-    );
+    refuse_closed_output()?;
     // A store or a summary that may not be written is refused now, rather than once items have been closed.
     if let Some(store) = request.store_path() {
         Output::guard(&store, OutputKind::Store, &request).wrap_err("--store")?;
@@ -65,23 +69,31 @@ pub fn run(args: Args) -> Result<Answer> {
     let summary = summary.transpose().wrap_err("--summary")?;
     let is_stream = args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input));
     let (ending, evaluation) = if is_stream {
-        let options = StreamOptions { follow: args.follow, share: args.sample, whole: summary.is_some() };
+        let options = StreamOptions { follow: args.follow, share: args.sampling.sample, whole: summary.is_some() };
         stream::apply(request, &options)?
     } else {
-        let (ending, evaluation) = apply_to_files(request, args.sample)?;
+        let (ending, evaluation) = apply_to_files(request, args.sampling.sample)?;
         (ending, Some(evaluation))
     };
-    let answer = conclude(&ending);
+    let answer = conclude(&ending, &trail::ending(&ending));
     if let Some((output, evaluation)) = summary.zip(evaluation) {
         write_summary(&output, &evaluation, ending.applied)?;
     }
     Ok(answer)
 }
 
-/// Says how a run came out. The answer is no while the store is stopped.
-pub fn conclude(ending: &Ending) -> Answer {
+pub fn refuse_closed_output() -> Result<()> {
+    ensure!(
+        !super::closed_output::was_closed(),
+        "standard output is closed, so escalations would reach nobody; send it to a file or a program"
+    );
+    Ok(())
+}
+
+/// Says how a run came out, with `counts` as its one line. The answer is no while the store is stopped.
+pub fn conclude(ending: &Ending, counts: &str) -> Answer {
     console::warn_of_each(&ending.warnings);
-    console::say(&trail::ending(ending));
+    console::say(counts);
     let Some(stop) = &ending.health.stop else { return Answer::Done };
     console::say(&live::stopped(stop));
     Answer::No

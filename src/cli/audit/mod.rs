@@ -28,7 +28,7 @@ use self::listing::Listing;
 use super::{Answer, console};
 
 /// The options that search closures, and mean nothing for any other record.
-const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
+const OF_CLOSURES: [&str; 7] = ["closed_by", "rule", "conditions", "search", "sampled", "unchecked", "reopened"];
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("subject").args(["reviews", "excluded", "sample"])))]
@@ -43,7 +43,7 @@ Examples:
   cutline audit alerts.csv --id A-1042
   cutline audit --store live.cutline --where 'host == web-3' --since 2026-03-01 --csv
   cutline audit --store live.cutline --reopen A-1042 --note 'part of the March incident'
-  cutline audit --store live.cutline --rule odd-login --reopen-all --yes
+  cutline audit --store live.cutline --closed-by old.toml --reopen-all --yes
   cutline audit pulled.jsonl --store live.cutline --dismiss A-7 --reason expected --note 'a backup'
   cutline audit --store live.cutline --labels checked.csv
   cutline audit --store live.cutline --sample")]
@@ -82,6 +82,9 @@ pub struct Args {
     /// The detection rule that raised the item, or the rule that closed it
     #[arg(long, help_heading = "Searching")]
     rule: Option<String>,
+    /// Closed by this policy: its file, or its number in the store
+    #[arg(long, value_name = "FILE|NUMBER", help_heading = "Searching")]
+    closed_by: Option<PathBuf>,
     /// A condition on the item's fields, such as 'host == web-3'
     #[arg(long = "where", value_name = "CONDITION", help_heading = "Searching")]
     conditions: Vec<Condition>,
@@ -170,7 +173,12 @@ pub fn run(args: Args) -> Result<Answer> {
     );
     let store = Store::open(&path)?.ok_or_else(|| no_store_at(&path))?;
     let reviews = ReviewIndex::of(&store)?;
-    let search = args.to_search(&request.zone)?;
+    let mut search = args.to_search(&request.zone)?;
+    // Whoever names only a policy means its closures, and not everything in its store.
+    let meant = args.policy.as_ref().filter(|_| args.reopen_all && search.is_empty());
+    if let Some(policy) = args.closed_by.as_ref().or(meant) {
+        search.policies = policy_numbers(policy, &store)?;
+    }
     if !args.undo.is_empty() {
         return dismissing::undo(Store::create(&path)?, &args.undo, &reviews, note, &stamp);
     }
@@ -196,6 +204,21 @@ pub fn run(args: Args) -> Result<Answer> {
         console::say("No closure that is marked for a check still waits for one. Without --unchecked, all are listed.");
     }
     Ok(if found == 0 && !search.is_empty() { Answer::No } else { Answer::Done })
+}
+
+/// The store's policies that a number or a file names.
+fn policy_numbers(policy: &Path, store: &Store) -> Result<Vec<i64>> {
+    if let Some(number) = policy.to_str().and_then(|text| text.parse().ok()) {
+        return Ok(vec![number]);
+    }
+    let saved = PolicyFile::read(policy)?.saved;
+    let numbers = saved.map(|saved| store.policies_from_file(&saved.hash)).transpose()?.unwrap_or_default();
+    ensure!(
+        !numbers.is_empty(),
+        "the store has no run of {} as it is now; name the policy with --closed-by NUMBER, as `cutline status` lists it",
+        policy.display()
+    );
+    Ok(numbers)
 }
 
 fn no_store_at(path: &Path) -> Report {
@@ -278,6 +301,7 @@ impl Args {
             since: since.map(|text| Search::span(text, zone)).transpose()?.map(|(start, _)| start),
             until: until.map(|text| Search::span(text, zone)).transpose()?.map(|(_, end)| end),
             state: self.state(),
+            policies: Vec::new(),
         })
     }
 

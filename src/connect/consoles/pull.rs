@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::ConsoleSource;
 use super::console::Console;
+use super::console::Item;
 
 /// Which of a console's items are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,25 +75,48 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// An empty snapshot whose file has this name, and that file.
+    pub fn create(name: &Path) -> Result<(Snapshot, File)> {
+        let folder = Temporary::folder()?;
+        let path = folder.path().join(name);
+        let file = File::create(&path)?;
+        Ok((Snapshot { path, _folder: folder }, file))
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
 }
 
-type Watch<'a> = &'a mut dyn FnMut(PullCounts);
+pub(super) type Watch<'a> = &'a mut dyn FnMut(PullCounts);
 
 impl ConsoleSource {
     pub fn snapshot(&mut self, scope: PullScope, watch: Watch) -> Result<Snapshot> {
-        let folder = Temporary::folder()?;
-        let path = folder.path().join(self.file_name());
-        self.pull_into(&mut File::create(&path)?, scope, watch)?;
-        Ok(Snapshot { path, _folder: folder })
+        let (snapshot, mut file) = Snapshot::create(&self.file_name())?;
+        self.pull_into(&mut file, scope, watch)?;
+        Ok(snapshot)
     }
 
     /// Writes the wanted items to `file`. After an error the file holds only a part of them, which must reach nobody.
     pub fn pull_into(&mut self, file: &mut File, scope: PullScope, watch: Watch) -> Result<PullCounts> {
-        let stamp = &self.stamp;
+        let stamp = self.stamp.clone();
         let mut out = BufWriter::new(file);
+        let counts = self.each_item(scope, watch, &mut |item| item.write(&stamp, &mut out))?;
+        out.flush().wrap_err_with(|| self.nothing_pulled())?;
+        Ok(counts)
+    }
+
+    pub(super) fn nothing_pulled(&self) -> String {
+        format!("nothing was pulled from {}", self.path.display())
+    }
+
+    /// Hands `take` each wanted item once. After an error it has had only a part of them, which must reach nobody.
+    pub(super) fn each_item(
+        &mut self,
+        scope: PullScope,
+        watch: Watch,
+        take: &mut dyn FnMut(&Item) -> Result<()>,
+    ) -> Result<PullCounts> {
         let since = scope.since.map(Since::moment);
         let mut counts = PullCounts::default();
         let mut seen = HashSet::default();
@@ -103,7 +127,7 @@ impl ConsoleSource {
             for item in items.iter().filter(|item| seen.insert(xxh3_128(item.key.as_bytes()))) {
                 counts.add(item.state);
                 if item.state == State::Open || !scope.open_only {
-                    item.write(stamp, &mut out)?;
+                    take(item)?;
                 }
             }
             ensure!(items.is_empty() || counts.listed() > before, "the console sent a page again in place of the next");
@@ -115,9 +139,8 @@ impl ConsoleSource {
             let listed = counts.listed();
             let expected = counts.expected.unwrap_or(0);
             ensure!(listed >= expected, "the console counted {expected} items and sent {listed}; try again");
-            out.flush()?;
             Ok(counts)
         });
-        whole.wrap_err_with(|| format!("nothing was pulled from {}", self.path.display()))
+        whole.wrap_err_with(|| self.nothing_pulled())
     }
 }

@@ -241,7 +241,7 @@ impl Pusher<'_> {
 
     /// Whether a policy's closure may be written at this moment.
     fn may_close(&self) -> Result<bool> {
-        Ok(self.options.closes)
+        Ok(self.options.closes && self.store.stop_in_force(self.options.now.unwrap_or_else(Timestamp::now))?.is_none())
     }
 
     /// Reads, decides and writes once. `None` when a stop has come meanwhile, and holds the closure back.

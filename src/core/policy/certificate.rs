@@ -125,7 +125,7 @@ impl Evidence {
     }
 
     /// Why these labels cannot speak for the setting at all.
-    fn cannot_speak_for(&self, setting: Setting) -> Option<Obstacle> {
+    pub(super) fn cannot_speak_for(&self, setting: Setting) -> Option<Obstacle> {
         if self.is_selected() {
             Some(Obstacle::Selected)
         } else if self.is_voided() || self.limit(setting) < self.least_limit() {

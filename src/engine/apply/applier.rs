@@ -112,7 +112,7 @@ impl Applier {
         keep: &dyn Fn(usize, Rule) -> bool,
         escalate: Escalate,
     ) -> Result<()> {
-        in_doubt::escalate_all_if_in_doubt(evaluation, escalate)?;
+        in_doubt::escalate_all_if_in_doubt(evaluation, keep, escalate)?;
         let mut parts = Decisions::of(evaluation);
         let mut next = parts.next();
         while let Some(mut decisions) = next.take().transpose()? {

@@ -21,11 +21,17 @@ fn doubted(entry: DecidedItem) -> DecidedItem {
     DecidedItem { rule: "doubt".to_owned(), why, exception: None, ..entry }
 }
 
-/// Does nothing unless the queue is in doubt. Then it escalates every item, and fails with the doubts.
-pub(crate) fn escalate_all_if_in_doubt(evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
+/// Does nothing unless the queue is in doubt. Then it escalates every item that `keep` picks, and fails with the doubts.
+pub(crate) fn escalate_all_if_in_doubt(
+    evaluation: &Evaluation,
+    keep: &dyn Fn(usize, Rule) -> bool,
+    escalate: Escalate,
+) -> Result<()> {
     let Err(doubts) = evaluation.refuse_doubts() else { return Ok(()) };
     for decisions in Decisions::of(evaluation) {
-        escalate(&decisions?.escalated_for_doubt())?;
+        let mut decisions = decisions?;
+        decisions.items.retain(|decided| keep(decided.row, decided.rule));
+        escalate(&decisions.escalated_for_doubt())?;
     }
     Err(doubts.wrap_err("every item was escalated, and none was closed"))
 }

@@ -14,6 +14,7 @@ mod circumstances;
 mod decisions;
 mod in_doubt;
 pub mod labels;
+pub mod next_policy;
 pub mod plan;
 mod policy;
 pub mod sheet;

@@ -54,8 +54,7 @@ pub fn propose(evaluation: &Evaluation) -> Result<Proposal> {
     let Some(labels) = labels_to_settle(&planned, closures.len()) else {
         return Ok(Proposal::Hopeless(labelling::why_hopeless(evaluation, &planned)));
     };
-    let plan = NewPlan { closures, labels };
-    Ok(unfinished(evaluation, &plan).unwrap_or(Proposal::New(plan)))
+    Ok(NewPlan::new(closures, labels).unless_drawn(evaluation))
 }
 
 /// How many closures to label: up to the sample's next stop or, where the sample has no stop, all of them. `None` when
@@ -107,6 +106,20 @@ fn in_listing_order(mut rows: Vec<usize>) -> Vec<usize> {
 }
 
 impl NewPlan {
+    pub(super) fn new(closures: Vec<usize>, labels: u64) -> NewPlan {
+        NewPlan { closures, labels }
+    }
+
+    /// This plan, unless a recorded plan waits for the same labels.
+    pub(super) fn unless_drawn(self, evaluation: &Evaluation) -> Proposal {
+        unfinished(evaluation, &self).unwrap_or(Proposal::New(self))
+    }
+
+    /// How many unlabelled closures the plan draws from.
+    pub fn closures(&self) -> u64 {
+        self.closures.len() as u64
+    }
+
     fn to_label(&self) -> &[usize] {
         &self.closures[..self.labels as usize]
     }

@@ -5,7 +5,6 @@ use cutline_core::policy::{Cut, Exception, Then};
 use cutline_core::queue::Role;
 use eyre::Result;
 use jiff::civil::Date;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::dataset::{Evaluation, PolicyFile, SavedRule};
 use crate::explain::{exceptions, sentences};
@@ -19,7 +18,7 @@ pub(super) fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
         cut: analysis.cut,
         bar: setting.bar,
         floor: setting.floor.name(&analysis.queue.scale).to_lowercase(),
-        model: analysis.model.as_ref().map_or(0, |model| xxh3_64(model.card.text.as_bytes())),
+        model: analysis.model.as_ref().map_or(0, |model| DecidingParts::hash_of_model(&model.card.text)),
         exceptions: in_force.map(exceptions::in_short).collect(),
         agreeing: analysis.agreeing().len(),
     };

@@ -24,3 +24,13 @@ pub(crate) fn why_hopeless(evaluation: &Evaluation, planned: &Certificate) -> St
     let why = verdict::in_full(evaluation, planned);
     format!("No labels on what it closes could certify this setting. {why}")
 }
+
+/// Why the next policy closes so little, and what a plan would cost.
+pub fn within_reach(labels: u64, unlabelled: u64) -> String {
+    format!(
+        "{} that the live policy closed have no label, and hold the bar back. Labels on {} of them, drawn at random, \
+         can certify a looser bar.",
+        counted(unlabelled, "item"),
+        count(labels)
+    )
+}

@@ -60,6 +60,7 @@ pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
 pub(crate) use runs::{Batch, Escalation, Exclusion, Hold, OpenRun};
+pub(crate) use sample::LoggedDraw;
 pub use search::{Search, SearchState};
 pub use shifts::{Assignment, SavedView};
 pub use sightings::Sighting;

@@ -34,6 +34,11 @@ impl LoggedDraw {
         }
     }
 
+    /// The share that the run drew, if this closure is among that share.
+    pub(crate) fn share_drawn(&self) -> Option<f64> {
+        (self.is_drawn && self.share > 0.0).then_some(self.share)
+    }
+
     /// The query whose rows [`LoggedDraw::read`] takes. `rest` filters or orders the closures.
     fn query(rest: &str) -> String {
         let share = "(SELECT share FROM runs WHERE runs.number = run)";

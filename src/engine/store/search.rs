@@ -44,6 +44,8 @@ pub struct Search {
     /// The item came, or was closed, at this moment or earlier.
     pub until: Option<Timestamp>,
     pub state: Option<SearchState>,
+    /// The item was closed by one of the policies that have these numbers.
+    pub policies: Vec<i64>,
 }
 
 /// What has become of a closure since it was logged.
@@ -56,7 +58,7 @@ pub enum SearchState {
 }
 
 impl Search {
-    /// Terms such as `id:A-7`, `rule:"Odd login"`, `since:2026-03-01`, `until:…`, `on:…` and `is:unchecked`, and
+    /// Terms such as `id:A-7`, `rule:"Odd login"`, `policy:2`, `since:2026-03-01`, `until:…`, `on:…` and `is:unchecked`, and
     /// then either a condition or plain words.
     pub fn typed(text: &str, zone: &TimeZone) -> Result<Search> {
         let mut search = Search::default();
@@ -65,6 +67,9 @@ impl Search {
             match term.split_once(':').map(|(name, value)| (name, value.trim_matches('"'))) {
                 Some(("id", id)) => search.ids.push(id.to_owned()),
                 Some(("rule", rule)) => search.rule = Some(rule.to_owned()),
+                Some(("policy", number)) => {
+                    search.policies.push(number.parse().map_err(|_| eyre!("write a policy's number, as in policy:2"))?);
+                }
                 Some(("since", time)) => search.since = Some(Search::span(time, zone)?.0),
                 Some(("until", time)) => search.until = Some(Search::span(time, zone)?.1),
                 Some(("on", day)) => {
@@ -114,7 +119,7 @@ impl Search {
     }
 
     pub fn is_empty(&self) -> bool {
-        let Search { ids, rule, conditions, words, since, until, state } = self;
+        let Search { ids, rule, conditions, words, since, until, state, policies } = self;
         ids.is_empty()
             && rule.is_none()
             && conditions.is_empty()
@@ -122,6 +127,7 @@ impl Search {
             && since.is_none()
             && until.is_none()
             && state.is_none()
+            && policies.is_empty()
     }
 
     fn finds(&self, closure: &Closure) -> bool {
@@ -135,6 +141,7 @@ impl Search {
         let dated = self.covers(closure.at) || entry.subject.timestamp().is_some_and(|time| self.covers(time));
         in_state
             && dated
+            && (self.policies.is_empty() || self.policies.contains(&closure.run.policy_number))
             && self.names(&entry.subject)
             && self.has_words(entry)
             && self.has_fields(entry, &closure.run.scale)

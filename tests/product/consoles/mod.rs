@@ -1,10 +1,12 @@
 //! `pull`, `push` and `--from`, against stand-ins. `tests/consoles/run` tries the real servers.
 
+mod dismissing;
 mod faults;
 mod labels;
 mod people;
 mod pulling;
 mod pushing;
+mod running;
 mod sources;
 pub mod stand_ins;
 mod vendors;

@@ -38,6 +38,12 @@ impl Evidence {
         self.counts.iter().all(|count| self.trials_of(count, floor, limit, goals).is_within(goals.max_miss))
     }
 
+    /// Whether they would if every unlabelled closure were benign.
+    pub(super) fn labelled_alone_are_within(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
+        let mut bounds = self.counts.iter().map(|count| self.trials_of(count, floor, limit, goals));
+        bounds.all(|bound| bound.labelled_alone_are_within(goals.max_miss))
+    }
+
     /// The bound of the count that has the highest, and of the first among equals. A count that would fail even if
     /// every unlabelled closure were benign comes before the others, since labelling those closures could not mend it.
     pub(in crate::policy) fn binding_bound(&self, floor: Floor, limit: f64, goals: &Goals) -> MissBound {

@@ -8,7 +8,8 @@
 //!
 //! - `counts` has each way to count incidents, and `by_labels` the bound over them.
 //! - `known` has the parts of the data in which known misses can refute.
-//! - `order` has the random order of closures, and `by_sample` the test of its labelled start.
+//! - `order` has the random order of closures, and `by_sample` the test of its labelled start. `reach`
+//!   sizes a plan for a bar that is yet to be chosen.
 
 mod build;
 mod by_labels;
@@ -16,6 +17,7 @@ mod by_sample;
 mod counts;
 mod known;
 mod order;
+mod reach;
 mod recorded;
 mod rows;
 mod trials;

@@ -364,7 +364,9 @@ impl Analysis {
         let mut analysis = self.clone();
         move || {
             analysis.renew_bursts();
-            Ok(analysis.measure(StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue)?))
+            let card = analysis.model.as_ref().map(|model| &*model.card);
+            let draws = StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue, card)?;
+            Ok(analysis.measure(draws))
         }
     }
 

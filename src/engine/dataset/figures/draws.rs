@@ -5,10 +5,11 @@ use std::sync::Arc;
 use cutline_core::policy::{Draw, Floor, Recorded, SampleSource};
 use cutline_core::queue::Queue;
 use cutline_core::queue::identity::Identity;
+use cutline_score::Scorecard;
 use eyre::Result;
 
 use crate::dataset::Request;
-use crate::store::{Plan, ReviewIndex, Store};
+use crate::store::{LoggedDraw, Plan, ReviewIndex, Store};
 
 /// The store's closures, doubts and samples, by the rows of one queue.
 #[derive(Default)]
@@ -20,13 +21,18 @@ pub struct StoredDraws {
 
 impl StoredDraws {
     /// Reads the store again if it has closed, planned or doubted more since `known` was read.
-    pub(crate) fn renewed(known: Arc<StoredDraws>, request: &Request, queue: &Queue) -> Result<Arc<StoredDraws>> {
+    pub(crate) fn renewed(
+        known: Arc<StoredDraws>,
+        request: &Request,
+        queue: &Queue,
+        model: Option<&Scorecard>,
+    ) -> Result<Arc<StoredDraws>> {
         let Some(store) = request.existing_store()? else { return Ok(known) };
         let read_to = store.last_changes_to_draws()?;
         if read_to == known.read_to {
             return Ok(known);
         }
-        Ok(Arc::new(StoredDraws { recorded: read(&store, queue)?, read_to }))
+        Ok(Arc::new(StoredDraws { recorded: read(&store, queue, model)?, read_to }))
     }
 
     /// The record as it would be once a plan under `floor` were recorded. It draws nothing yet, but every row has its place.
@@ -42,6 +48,34 @@ impl StoredDraws {
     }
 }
 
+/// The distinct keys of `identities`.
+fn keys_of(identities: &[Identity]) -> Vec<&str> {
+    let mut keys: Vec<&str> = identities.iter().map(|identity| identity.key.as_str()).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+/// Each row that the store has closed, with the first closure of its item.
+pub(crate) fn closed_rows(store: &Store, queue: &Queue) -> Result<Vec<(u32, LoggedDraw)>> {
+    if store.last_changes_to_draws()?.0 == 0 {
+        return Ok(Vec::new());
+    }
+    let identities = identities(queue)?;
+    store.first_closures(&identities, &keys_of(&identities))
+}
+
+/// The rows that were closed while nobody knew them to be real. Such an item stays a miss when it is found, whatever
+/// the setting. But a newly learned `model` answers only for its own closures, or it could never succeed a bad policy.
+fn closed_unknowingly(store: &Store, closures: &[(u32, LoggedDraw)], model: Option<&Scorecard>) -> Result<Vec<u32>> {
+    let learned = model.filter(|card| card.is_made_by_fitting());
+    let own_runs = learned.map(|card| store.runs_scored_by(&card.text)).transpose()?;
+    let unknowing = closures.iter().filter(|(_, closure)| {
+        !closure.labelled_real && own_runs.as_ref().is_none_or(|runs| runs.contains(&closure.run))
+    });
+    Ok(unknowing.map(|(row, _)| *row).collect())
+}
+
 /// Each row's identity, in the queue's order.
 fn identities(queue: &Queue) -> Result<Vec<Identity>> {
     let mut rows = queue.each_identity(|row, key, occasion| Some((row, Identity { key: key.to_owned(), occasion })))?;
@@ -49,15 +83,12 @@ fn identities(queue: &Queue) -> Result<Vec<Identity>> {
     Ok(rows.into_iter().map(|(_, identity)| identity).collect())
 }
 
-fn read(store: &Store, queue: &Queue) -> Result<Recorded> {
+fn read(store: &Store, queue: &Queue, model: Option<&Scorecard>) -> Result<Recorded> {
     let identities = identities(queue)?;
-    let mut keys: Vec<&str> = identities.iter().map(|identity| identity.key.as_str()).collect();
-    keys.sort_unstable();
-    keys.dedup();
+    let keys = keys_of(&identities);
     let closures = store.first_closures(&identities, &keys)?;
-    let unknowing = closures.iter().filter(|(_, closure)| !closure.labelled_real);
     let mut recorded = Recorded {
-        closed_unknowingly: unknowing.map(|(row, _)| *row).collect(),
+        closed_unknowingly: closed_unknowingly(store, &closures, model)?,
         unsure: unsure_rows(&ReviewIndex::of(store)?, &identities),
         ..Recorded::default()
     };

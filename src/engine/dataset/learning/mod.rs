@@ -10,9 +10,11 @@ mod learner;
 pub(super) mod sample;
 pub(super) mod split;
 mod starting;
+mod weights;
 
 pub(crate) use advice::left_out_warning;
 pub use advice::ungrouped_warning;
 pub use choices::{FieldChoices, UsedField};
 pub use learner::FitProgress;
 pub(crate) use learner::{Learner, OwnFit};
+pub(crate) use weights::sample_weights;

@@ -60,7 +60,7 @@ impl QueueLoader {
             queue = queue.select(&rows);
         }
         let trusted = header_truth::to_learn_from(&self.request, &queue, &mapping)?;
-        let fitted = self.learner(card, &trusted, &mapping).on_every_label(progress)?;
+        let fitted = self.learner(card, &trusted, &mapping, &mut warnings)?.on_every_label(progress)?;
         Ok((fitted, warnings))
     }
 

@@ -46,7 +46,7 @@ fn fit(draft: &mut Draft, unfitted: &Scorecard, progress: FitProgress) -> Result
         draft.queue = draft.queue.select(&rows);
     }
     let trusted = header_truth::to_learn_from(request, &draft.queue, &draft.mapping)?;
-    let trained = loader.learner(unfitted, &trusted, &draft.mapping).on_earlier_part(progress)?;
+    let trained = loader.learner(unfitted, &trusted, &draft.mapping, &mut draft.warnings)?.on_earlier_part(progress)?;
     if request.mode.is_measuring() {
         let fitted = (0..draft.queue.len()).filter(|row| trained.unseen.binary_search(row).is_err());
         draft.left_out.extend(LeftOut::among(OutsidePlace::Fitted, &draft.queue, fitted));

@@ -11,7 +11,7 @@ use eyre::{Result, WrapErr, bail, ensure};
 use super::reader;
 use crate::dataset::hindsight::known_fields;
 use crate::dataset::labels::{header_truth, reviews};
-use crate::dataset::learning::Learner;
+use crate::dataset::learning::{Learner, sample_weights};
 use crate::dataset::triagers::{TriagerFile, only_explains};
 use crate::dataset::{OtherTriagers, Request, Selection, incidents};
 
@@ -95,7 +95,7 @@ impl QueueLoader {
             );
             return Ok(());
         };
-        let learner = self.learner(card, past, &self.reader.mapping);
+        let learner = self.learner(card, past, &self.reader.mapping, &mut Vec::new())?;
         let fitted = learner.on_every_label(&mut |_| Ok(())).wrap_err("--history")?;
         self.card = Some(Arc::new(fitted));
         Ok(())
@@ -115,9 +115,20 @@ impl QueueLoader {
         self.card.as_deref().filter(|card| card.is_unfitted())
     }
 
-    pub(super) fn learner<'a>(&'a self, card: &'a Scorecard, queue: &'a Queue, mapping: &Mapping) -> Learner<'a> {
+    /// `warnings` gains a note when the labels of a live policy's sample are weighed.
+    pub(super) fn learner<'a>(
+        &'a self,
+        card: &'a Scorecard,
+        queue: &'a Queue,
+        mapping: &Mapping,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Learner<'a>> {
         let Request { field_choices: choices, goals, zone, .. } = &*self.request;
-        Learner { card, queue, withheld: known_fields(queue, mapping), choices, goals, zone, weights: None }
+        let weights = sample_weights(&self.request, queue)?.map(|weights| {
+            warnings.push(weights.note);
+            weights.by_row
+        });
+        Ok(Learner { card, queue, withheld: known_fields(queue, mapping), choices, goals, zone, weights })
     }
 
     /// The rows that `--where`, `--since` and `--until` choose. `None` when the request selects nothing.

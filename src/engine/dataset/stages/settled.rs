@@ -36,7 +36,8 @@ impl<'a> Settled<'a> {
         let queue = &scored.draft.queue;
         let mut draws = Arc::default();
         if request.mode.is_measuring() {
-            draws = StoredDraws::renewed(draws, request, queue)?;
+            let card = scored.model.as_ref().map(|model| &*model.card);
+            draws = StoredDraws::renewed(draws, request, queue, card)?;
         }
         let floor = or_if_empty(is_empty, choose_floor(request, queue), Floor::Off)?;
         Ok(Settled { scored, cut, setting: Setting { bar, floor }, whole, draws })

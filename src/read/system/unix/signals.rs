@@ -66,6 +66,25 @@ pub fn suspend() -> io::Result<()> {
     signal_hook::low_level::emulate_default_handler(SIGTSTP)
 }
 
+/// Like [`interruption`], but only while `work` runs. Afterwards a signal ends the program again, provided that it has
+/// made a [`crate::system::Temporary`]. `None` when a signal came, whatever `work` made of that.
+pub fn interruptible<T>(work: impl FnOnce(&AtomicBool) -> T) -> io::Result<Option<T>> {
+    // `work` may set its own flag to stop its threads, so a second flag tells a signal.
+    let stop = Arc::new(AtomicBool::new(false));
+    let signalled = Arc::new(AtomicBool::new(false));
+    let mut handlers = Vec::new();
+    for signal in take_over() {
+        handlers.push(signal_hook::flag::register(signal, signalled.clone())?);
+        handlers.push(signal_hook::flag::register(signal, stop.clone())?);
+    }
+    let result = work(&stop);
+    IS_TAKEN_OVER.store(false, SeqCst);
+    for handler in handlers {
+        signal_hook::low_level::unregister(handler);
+    }
+    Ok((!signalled.load(SeqCst)).then_some(result))
+}
+
 /// Calls `clean_up` when a signal is about to end the program.
 pub(crate) fn before_dying(clean_up: fn()) -> io::Result<()> {
     let mut signals = Signals::new(STOPPING.into_iter().filter(|&signal| !is_ignored(signal)))?;

@@ -25,6 +25,17 @@ pub fn interruption() -> io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+pub fn interruptible<T>(work: impl FnOnce(&AtomicBool) -> T) -> io::Result<Option<T>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let signalled = Arc::new(AtomicBool::new(false));
+    let flags = [signalled.clone(), stop.clone()];
+    let listener: Listener = Arc::new(move |_| flags.iter().for_each(|flag| flag.store(true, SeqCst)));
+    listen(listener.clone())?;
+    let result = work(&stop);
+    LISTENERS.lock().unwrap_or_else(PoisonError::into_inner).retain(|other| !Arc::ptr_eq(other, &listener));
+    Ok((!signalled.load(SeqCst)).then_some(result))
+}
+
 pub fn listen(listener: Listener) -> io::Result<()> {
     LISTENERS.lock().unwrap_or_else(PoisonError::into_inner).push(listener);
     install()

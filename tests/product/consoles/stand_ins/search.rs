@@ -53,8 +53,9 @@ fn document(alert: &Alert) -> Value {
     match (alert.is_closed, alert.comments.last()) {
         (true, None) => (source["status"], source["disposition"]) = ("closed".into(), json!(alert.reason)),
         (is_closed, Some(comment)) => {
+            let closed = if comment.starts_with("Dismissed") { "dismissed" } else { "closed" };
             source["cutline_closure"] =
-                json!({"state": if is_closed { "closed" } else { "reopened" }, "comment": comment});
+                json!({"state": if is_closed { closed } else { "reopened" }, "comment": comment});
         }
         (false, None) => {}
     }
@@ -90,7 +91,7 @@ pub fn opensearch(state: &mut State, request: &Request, _: &str) -> Response {
                 return Response::error(409, "version conflict");
             }
             alert.comments.extend(closure["comment"].as_str().map(String::from));
-            state.set_closed(number, closure["state"] == "closed", None);
+            state.set_closed(number, closure["state"] != "reopened", None);
             return Response::ok(json!({"result": "updated"}));
         }
         _ => return Response::error(404, "no such index"),

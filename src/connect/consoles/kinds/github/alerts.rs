@@ -25,7 +25,8 @@ pub(crate) const CODE_SCANNING: Kind = Kind {
 pub(crate) const DEPENDABOT: Kind =
     Kind { names: &["dependabot"], open: |settings| open(settings, &OF_DEPENDABOT), ..CODE_SCANNING };
 
-const COMMENT_CHARACTERS: usize = 280;
+/// GitHub takes 280 characters, and a comment that is cut short gains one.
+const COMMENT_CHARACTERS: usize = 279;
 
 /// What sets one of the two lists of alerts apart.
 struct Vocabulary {
