@@ -257,3 +257,10 @@ fn saved_scores_are_evidence_only_where_their_model_had_not_seen_the_label() {
     }
     assert_eq!(folder.run("cutline eval part.jsonl --agree-with all.jsonl --bar 50 --check").code, 1);
 }
+
+#[test]
+fn a_last_verdict_and_the_actions_of_a_response_are_hindsight_by_name_and_a_sensors_action_is_not() {
+    let cells = |row: usize, _| format!("v{},g{},n{},a{}", row % 2, row % 3, row % 5, row % 7);
+    let folder = month("LastVerdict,ActionGrouped,ActionGranular,action", cells);
+    assert_eq!(hindsight(&folder), ["LastVerdict", "ActionGrouped", "ActionGranular"]);
+}

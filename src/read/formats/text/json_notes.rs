@@ -24,6 +24,10 @@ pub(super) fn takes(line: &str, name: &str, context: &ReadContext) -> bool {
 
 #[inline(never)]
 fn takes_slowly(line: &str, name: &str, context: &ReadContext) -> bool {
+    let first_key = line.split('"').nth(1).unwrap_or_default();
+    if !KEYS.contains(&first_key) {
+        return false;
+    }
     let is_worth_parsing = if line.contains("\"result\"") {
         line.contains("\"messages\"")
     } else {

@@ -41,9 +41,8 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(@[A-Za-z]+\s*[{(])(?:([^=\n]*),|\s*([^=,\n]*),)?").expect("the pattern is a constant")
 });
 /// The name of a field that has spaces in it.
-static SPACED_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^\s*([\w-]+(?:[ \xA0]+[\w-]+)+)(\s*=\s*[{"])"#).expect("the pattern is a constant")
-});
+static SPACED_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?m)^\s*([\w-]+(?: +[\w-]+)+)(\s*=\s*[{"])"#).expect("the pattern is a constant"));
 
 #[derive(Deserialize)]
 enum Entry {
@@ -105,7 +104,7 @@ impl Library {
         } else if self.entry.is_empty() {
             return Ok(());
         }
-        self.entry.extend([text.trim_start(), "\n"]);
+        self.entry.extend([&text.trim_start().replace('\u{A0}', " "), "\n"]);
         Ok(())
     }
 
@@ -176,5 +175,5 @@ fn parse_leniently(opening: &Captures, text: &str) -> Option<Entry> {
 }
 
 fn with_underscores(found: &Captures) -> String {
-    found[1].replace([' ', '\u{A0}'], "_") + &found[2]
+    found[1].replace(' ', "_") + &found[2]
 }
