@@ -16,7 +16,8 @@ use super::{Answer, console};
 #[command(after_help = "Examples:
   cutline demo
   cutline demo memory --model placement
-  cutline demo --write alerts.csv --rows 100000")]
+  cutline demo --write alerts.csv --rows 100000
+  cutline demo live --store demo.cutline --write synthetic.csv")]
 pub struct Args {
     #[arg(default_value = "alerts", value_parser = PossibleValuesParser::new(demo::ALL.map(|demo| PossibleValue::new(demo.name).help(demo.about))))]
     name: String,
@@ -41,6 +42,10 @@ pub fn run(args: Args) -> Result<Answer> {
     let model = request.model.as_ref().map(|card| card.name.as_str());
     let order = DemoRequest { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
     if let Some(path) = args.write {
+        if let Some(store) = request.store.as_ref().filter(|_| demo.makes_a_store()) {
+            demo.stage(&order, Temporary::folder()?.path(), request.clone())?;
+            console::say(&format!("Wrote the synthetic store {}.", store.display()));
+        }
         demo.save(&order, &path, &request)?;
         let group = request.read_options.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());
         let hint = group

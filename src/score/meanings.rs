@@ -139,7 +139,7 @@ const DOUBTS: &[(&str, &str)] = &[
 
 /// The other flags that belong to no one model.
 const FLAGS: &[(&str, &str)] = &[
-    ("unscored", "the model cannot judge it, so no bar closes it"),
+    ("unscored", "the model cannot judge it"),
     ("score_mismatch", "the file states another score than its inputs give"),
     ("unreadable_severity", "its severity is missing or cannot be read"),
     ("unreadable_verdict", "its verdict is missing or cannot be read"),

@@ -9,6 +9,9 @@ use cutline_core::queue::{Kind, count};
 use crate::meanings::{self, plain_name};
 use crate::{Explanation, Scorecard, Step};
 
+/// The flag of an item that its model cannot judge.
+const UNSCORED: &str = "unscored";
+
 /// The part that a reason plays in the sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Part {
@@ -35,6 +38,8 @@ pub struct Reason {
     pub part: Part,
     /// What is so about the item, such as `detector is 217`.
     pub words: String,
+    /// A shorter name for it, for a list of several.
+    pub name: Option<String>,
     pub points: f64,
     /// What shows that it counts, such as `61 real of 64 before`.
     pub evidence: String,
@@ -43,6 +48,16 @@ pub struct Reason {
 }
 
 impl Reason {
+    /// The points that every item starts with, and the labels that they come from.
+    pub(crate) fn start(points: f64, real: u64, labelled: u64) -> Reason {
+        let start = Reason { part: Part::Start, ..Reason::new("start", points, "") };
+        if labelled == 0 {
+            return start;
+        }
+        let evidence = format!("{} of all were real", share(real, labelled));
+        Reason { evidence, more: format!("{} in all", real_of(real, labelled)), ..start }
+    }
+
     pub fn new(words: impl Into<String>, points: f64, evidence: impl Into<String>) -> Reason {
         Reason { words: words.into(), points, evidence: evidence.into(), ..Reason::default() }
     }
@@ -60,7 +75,7 @@ pub fn of_steps(card: Option<&Scorecard>, explanation: &Explanation) -> Vec<Reas
     }
     for (place, flag) in explanation.flags.iter().enumerate() {
         // An item that is unscored for a named cause needs no second line to say so.
-        let is_said = flag == "unscored" && explanation.flags.iter().any(|other| meanings::keeps_open(other));
+        let is_said = flag == UNSCORED && explanation.flags.iter().any(|other| meanings::keeps_open(other));
         if !is_said && !explanation.flags[..place].contains(flag) {
             reasons.push(of_flag(card, flag, explanation));
         }
@@ -95,7 +110,7 @@ fn of_step(card: Option<&Scorecard>, step: &Step) -> Reason {
         }
         _ => {
             let evidence = joined(&[&product, note]);
-            Reason { part, words: plain_name(signal), points, evidence, more: meaning.to_owned() }
+            Reason { part, more: meaning.to_owned(), ..Reason::new(plain_name(signal), points, evidence) }
         }
     }
 }
@@ -124,7 +139,10 @@ fn of_flag(card: Option<&Scorecard>, flag: &str, explanation: &Explanation) -> R
         Some(taken) => effects.push(format!("{} is taken off", short(taken))),
         None => {}
     }
-    let meaning = card.and_then(|card| meanings::meaning(card, flag)).or_else(|| meanings::of_flag(flag));
+    // The model's own words for a doubt name the field and the value.
+    let doubt = explanation.unscored.as_deref().filter(|_| meanings::keeps_open(flag) || flag == UNSCORED);
+    let meaning =
+        doubt.or_else(|| card.and_then(|card| meanings::meaning(card, flag))).or_else(|| meanings::of_flag(flag));
     let condition = explanation.conditions.iter().find(|(guard, _)| guard == flag).map(|(_, held)| held.as_str());
     // The condition of a flag that the item simply carries would only repeat the flag's name.
     let is_carried = guard.is_some_and(|guard| guard.when.fields() == [flag] && guard.when.kind_of(0) == Kind::Flag);
@@ -135,7 +153,7 @@ fn of_flag(card: Option<&Scorecard>, flag: &str, explanation: &Explanation) -> R
     if let Some(last) = effects.pop() {
         let others = if effects.is_empty() { String::new() } else { effects.join(", ") + " and " };
         evidence += &format!(", so {others}{last}");
-    } else if meanings::keeps_open(flag) {
+    } else if meanings::keeps_open(flag) || flag == UNSCORED {
         evidence += ", so no bar closes it";
     }
     Reason { part: Part::Flag, ..Reason::new(plain_name(flag), points + 0.0, evidence) }
@@ -153,15 +171,20 @@ pub fn real_of(real: u64, labelled: u64) -> String {
 
 /// Such as ` (1.2%)`, or nothing for counts that need no help.
 pub fn share_in_brackets(real: u64, labelled: u64) -> String {
-    if labelled <= 100 || real == 0 {
-        return String::new();
+    if labelled <= 100 || real == 0 || real == labelled {
+        String::new()
+    } else {
+        format!(" ({})", share(real, labelled))
     }
+}
+
+fn share(real: u64, labelled: u64) -> String {
     let percent = 100.0 * real as f64 / labelled as f64;
     match percent {
-        ..0.1 => " (under 0.1%)".to_owned(),
-        ..9.95 => format!(" ({percent:.1}%)"),
-        _ if real < labelled => format!(" ({:.0}%)", percent.min(99.0)),
-        _ => String::new(),
+        _ if real == 0 || real == labelled => format!("{percent}%"),
+        ..0.1 => "under 0.1%".to_owned(),
+        ..9.95 => format!("{percent:.1}%"),
+        _ => format!("{:.0}%", percent.min(99.0)),
     }
 }
 

@@ -4,7 +4,7 @@ use cutline_core::policy::{Bar, Floor, Outcome, Setting};
 use cutline_engine::store::Judgement;
 
 use super::cursor::{Motion, Way};
-use super::panel::{Panel, Tab};
+use super::panel::{LiveTab, Panel, Tab};
 
 /// What the user asks for. `key_table.rs` describes each action that a key or the palette can ask for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,6 +83,9 @@ pub(crate) enum Action {
     Apply,
     Reopen,
     NextAuditList,
+    ShowLive(LiveTab),
+    Stop,
+    Resume,
 
     Dismiss,
     Claim,

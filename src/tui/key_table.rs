@@ -9,7 +9,7 @@ use cutline_engine::store::Judgement;
 use super::action::Action;
 use super::cursor::Motion::{First, Last, Line, Page};
 use super::cursor::Way::{Down, Up};
-use super::panel::{Panel, Tab};
+use super::panel::{LiveTab, Panel, Tab};
 
 /// Where an action works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,6 +165,9 @@ pub(crate) const TABLE: &[(&str, &[Row])] = &[
         (MODEL, "switch_field", &[], Action::SwitchField, "switch the field on or off", "feature"),
         (MODEL, "reset_model", &[], Action::ResetModel, "reset the model", "weights"),
         (MODEL, "save_model", &[], Action::SaveModel, "save the model as TOML", "export"),
+        (LIVE, "check_sample", &[], Action::ShowLive(LiveTab::Check), "check the sample, blind", "audit spot verify"),
+        (LIVE, "stop", &[], Action::Stop, "stop the policy: close nothing", "halt pause kill switch"),
+        (LIVE, "resume", &[], Action::Resume, "resume the stopped policy", "restart continue"),
         (LIVE, "search_audit", &[], Action::Search, "search the closures", ""),
         (LIVE, "audit_list", &[], Action::NextAuditList, "closures, sample or reviews", ""),
     ]),

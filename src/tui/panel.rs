@@ -1,7 +1,7 @@
 //! The four views, and the panels that each of them holds.
 
 use cutline_app::state::{Content, TriageState};
-use cutline_core::queue::Role;
+use cutline_core::queue::{Role, WarningKind};
 
 use super::words::{can_offer_history, field_choices, has_labels, is_mail};
 
@@ -45,6 +45,17 @@ impl Tab {
         let panels = self.panels();
         panels.iter().copied().find(|panel| panel.is_offered(state)).unwrap_or(panels[0])
     }
+}
+
+/// One tab of the Live view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum LiveTab {
+    #[default]
+    Status,
+    Check,
+    Closures,
+    Sample,
+    Reviews,
 }
 
 /// What fills a view under its controls. One panel is on screen at a time.
@@ -125,9 +136,13 @@ impl Panel {
         self.tab().panels().iter().copied().filter(|&panel| panel == self || panel.is_offered(state)).collect()
     }
 
-    /// The panel that a queue opens in. Tuning needs a bar to move and labels to count, and any other queue is worked.
+    /// The panel that a queue opens in. A stopped policy comes before all else. Tuning needs a bar to move and labels to count,
+    /// and any other queue is worked.
     pub(crate) fn suiting(state: &TriageState) -> Panel {
         let evaluation = state.evaluation();
+        if state.warnings().any(|warning| warning.kind == WarningKind::Stopped) {
+            return Panel::Live;
+        }
         let is_labelled = evaluation.queue.roles.contains_key(&Role::Truth) && has_labels(evaluation);
         let can_tune = is_labelled && evaluation.can_close() && state.may_show(Content::Conclusions);
         if can_tune && state.serving().served().is_none() && !is_mail(evaluation) { Panel::Items } else { Panel::Work }

@@ -7,10 +7,10 @@ use cutline_engine::dataset::{Output, OutputKind, Request};
 use eyre::Result;
 
 use super::generator::{Demo, DemoRequest, is_csv};
-use super::{alerts, backlog, earlier, history, learned, memory, messages, screening, second_triager};
+use super::{alerts, backlog, earlier, history, learned, live, memory, messages, screening, second_triager};
 
 /// Every demo, in the order in which help lists them.
-pub const ALL: [&Demo; 8] = [
+pub const ALL: [&Demo; 9] = [
     &alerts::DEMO,
     &learned::DEMO,
     &history::DEMO,
@@ -19,9 +19,24 @@ pub const ALL: [&Demo; 8] = [
     &messages::DEMO,
     &backlog::DEMO,
     &second_triager::DEMO,
+    &live::DEMO,
 ];
 
 impl Demo {
+    /// Whether the demo is of a policy in use, and so makes a store beside its queue.
+    pub fn makes_a_store(&self) -> bool {
+        self.name == live::DEMO.name
+    }
+
+    /// Writes the demo's files in `folder`, and returns the request that opens them.
+    pub fn stage(&self, order: &DemoRequest, folder: &Path, request: Request) -> Result<Request> {
+        if self.makes_a_store() {
+            live::stage(order, folder, &request)
+        } else {
+            self.stage_queue(order, folder, request)
+        }
+    }
+
     /// Writes the demo's queue to a file that the user named.
     pub fn save(&self, order: &DemoRequest, path: &Path, request: &Request) -> Result<()> {
         let kind = OutputKind::Demo { made_the_file: earlier::is_made_by(&ALL, order, path) };
@@ -51,7 +66,7 @@ impl TourQueues {
 
     /// A queue whose policy has run, broken and stopped.
     pub fn stopped(&self) -> Result<Request> {
-        self.stage(&alerts::DEMO)
+        self.stage(&live::DEMO)
     }
 
     /// Each visit gets a folder of its own, since a step can be gone back to.

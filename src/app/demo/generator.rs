@@ -49,8 +49,8 @@ pub(super) fn is_csv(path: &Path) -> bool {
 }
 
 impl Demo {
-    /// Writes the demo's files in `folder`, and returns the request that opens them.
-    pub fn stage(&self, order: &DemoRequest, folder: &Path, mut request: Request) -> Result<Request> {
+    /// Writes the demo's queue in `folder`, and returns the request that opens it.
+    pub(super) fn stage_queue(&self, order: &DemoRequest, folder: &Path, mut request: Request) -> Result<Request> {
         request.inputs = vec![match self.compared_with {
             Some(first) => first.staged(order, folder, "a")?,
             None => self.staged(order, folder, self.name)?,

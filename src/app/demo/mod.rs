@@ -13,6 +13,7 @@ mod earlier;
 mod generator;
 mod history;
 mod learned;
+mod live;
 mod memory;
 mod messages;
 mod screening;

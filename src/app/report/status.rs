@@ -88,7 +88,7 @@ fn events(status: &Status) -> String {
 }
 
 fn event_in_words(event: &Event, status: &Status) -> String {
-    format!("{}, {}: {}", live::moment(event.stamp.at), event.stamp.who, live::event(event, status))
+    format!("{}, {}: {}", live::moment(event.stamp.at), live::actor(event), live::event(event, status))
 }
 
 /// A paragraph for each of the first few lines, under one heading.

@@ -63,6 +63,10 @@ pub enum Command {
     /// Reviews a closure of the store, whether or not its item is in this queue.
     CheckClosure(Arc<Closure>, Judgement),
     Reopen(Arc<Closure>),
+    /// Stops the store's policy by hand, with a note that may be empty.
+    Stop(String),
+    /// Lifts the store's stop, with a note.
+    Resume(String),
     /// Keeps a row and a screen's own description of its view, for the next sitting.
     Remember(usize, String),
     /// Keeps a screen's own description of a view under a name, for every queue of the store. An empty one removes it.

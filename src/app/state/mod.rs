@@ -21,6 +21,7 @@ mod exceptions;
 mod inbox;
 mod jobs;
 mod likeliest;
+pub mod live;
 mod loading;
 mod model_edit;
 mod outbox;

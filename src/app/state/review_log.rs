@@ -6,10 +6,11 @@ use cutline_core::policy::Sample;
 use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::dataset::finder::{Finder, ReviewChange};
 use cutline_engine::dataset::{Evaluation, Request};
+use cutline_engine::explain;
 use cutline_engine::store::{
     Action, Assignment, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject,
 };
-use eyre::{Result, ensure};
+use eyre::{OptionExt, Result, ensure};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
@@ -229,6 +230,27 @@ impl ReviewLog {
     /// Takes a closure back, so that its item escalates from now on.
     pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<ReviewChange>> {
         self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
+    }
+
+    /// Stops the store's policy by hand, and says so. Where there is no store, stopping a new one would leave the real one
+    /// running, so none is made.
+    pub(crate) fn stop(&mut self, note: &str) -> Result<String> {
+        ensure!(
+            self.read_store()?.is_some(),
+            "This queue has no store, so there is nothing to stop. --store names one."
+        );
+        let stamp = self.stamp();
+        self.writable()?.stop(Some(note.trim()).filter(|note| !note.is_empty()), &stamp)?;
+        Ok("Stopped. Nothing closes until someone resumes it.".to_owned())
+    }
+
+    /// Lifts the stop, and says what it was for.
+    pub(crate) fn resume(&mut self, note: &str) -> Result<String> {
+        const NOT_STOPPED: &str = "The policy is not stopped, so nothing has changed.";
+        ensure!(self.read_store()?.is_some(), NOT_STOPPED);
+        let stamp = self.stamp();
+        let stop = self.writable()?.resume(note.trim(), &stamp)?.ok_or_eyre(NOT_STOPPED)?;
+        Ok(explain::live::resumed(&stop))
     }
 
     /// Judges a closure, whether or not its item is in this queue.

@@ -57,6 +57,11 @@ impl Written {
         Written { changes, event: None }
     }
 
+    /// For a job that changes no review, and has this to tell.
+    pub(crate) fn done(message: String) -> Written {
+        Written::only(Event::Done(message))
+    }
+
     /// For a job that changes no review.
     pub(crate) fn only(event: Event) -> Written {
         Written { changes: Vec::new(), event: Some(event) }

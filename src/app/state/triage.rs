@@ -299,6 +299,11 @@ impl TriageState {
                 reviews.write(outbox, move |log| log.check(&closure, judgement).map(Written::quietly))?
             }
             Command::Reopen(closure) => reviews.write(outbox, move |log| reviews::reopen(log, &closure))?,
+            Command::Stop(note) => reviews.write(outbox, move |log| log.stop(&note).map(Written::done))?,
+            Command::Resume(note) => {
+                reviews.write(outbox, move |log| log.resume(&note).map(Written::done))?;
+                self.evaluation.analysis.warnings.retain(|warning| warning.kind != WarningKind::Stopped);
+            }
             Command::Remember(row, view) => {
                 reviews.write(outbox, move |log| log.remember(row, &view).map(|()| Written::default()))?
             }

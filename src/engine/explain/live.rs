@@ -185,15 +185,20 @@ pub fn behind(waiting: &Backlog) -> Option<String> {
     (waiting.closures > 0).then(|| format!("{closures} {verb} for a check{oldest}."))
 }
 
+/// The days left, once an unchecked sample is close to stopping the policy.
+pub fn days_until_stop(waiting: &Backlog) -> Option<u64> {
+    let most = MOST_DAYS_UNCHECKED as u64;
+    waiting.idle_days.filter(|days| (DAYS_UNCHECKED_TO_WARN..most).contains(days)).map(|idle| most - idle)
+}
+
 /// A warning, once an unchecked sample is close to stopping the policy.
 pub fn about_to_stop(waiting: &Backlog) -> Option<String> {
-    let most = MOST_DAYS_UNCHECKED as u64;
-    let idle = waiting.idle_days.filter(|days| (DAYS_UNCHECKED_TO_WARN..most).contains(days))?;
+    let left = days_until_stop(waiting)?;
     Some(format!(
         "Nobody has checked the sample for {}, and the policy stops in {} unless someone does. `cutline audit --unchecked` \
          lists it.",
-        counted(idle, "day"),
-        counted(most - idle, "day")
+        counted(waiting.idle_days?, "day"),
+        counted(left, "day")
     ))
 }
 
@@ -287,6 +292,14 @@ fn setting_change(change: &SettingChange) -> String {
 pub fn changes(policy: &PolicyUse) -> Option<String> {
     let changes: Vec<String> = policy.changes.iter().map(setting_change).collect();
     (!changes.is_empty()).then(|| format!("It changed {}.", listed(&changes, "and")))
+}
+
+/// Who did it. A stop that the running test made is nobody's doing, whoever's run or label met its cause.
+pub fn actor(event: &Event) -> &str {
+    match &event.kind {
+        EventKind::Stopped(stop) if stop.cause != StopCause::ByHand => "cutline",
+        _ => &event.stamp.who,
+    }
 }
 
 /// What happened, without who and when, which the event's stamp gives.

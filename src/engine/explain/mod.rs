@@ -24,6 +24,7 @@ pub mod headline;
 pub mod labelling;
 pub mod live;
 mod misses;
+pub mod months;
 pub mod reasons;
 pub(crate) mod repeats;
 pub mod reports;

@@ -88,10 +88,10 @@ pub fn rows(explanation: &Explanation, score_word: &str, extent: Extent) -> Vec<
     let is_coarse = !is_rounded && (sum - score).abs() > 0.05 * score.abs();
     let remarks = [
         is_coarse.then(|| format!("more exactly {}", value(score))),
-        start.zip(shown.last()).map(|(_, start)| format!("from a start of {start:.decimals$}")),
+        start.zip(shown.last()).map(|(start, points)| opening(start, *points, decimals)),
         is_rounded.then(|| format!("rounds to {}", value(score))),
         explanation.band.clone(),
-        explanation.chance.as_ref().map(|chance| format!("{chance} likely to be real")),
+        explanation.chance.as_ref().map(|chance| format!("{chance} likely real")),
     ];
     rows.push(Row {
         kind: Kind::Total,
@@ -99,9 +99,15 @@ pub fn rows(explanation: &Explanation, score_word: &str, extent: Extent) -> Vec<
         points: format!("= {}", total.replace('-', "−")),
         share: 0.0,
         evidence: joined(remarks.into_iter().flatten()),
-        more: start.map(|start| start.evidence.clone()).unwrap_or_default(),
+        more: start.filter(|_| extent == Extent::Whole).map(|start| start.more.clone()).unwrap_or_default(),
     });
     rows
+}
+
+/// Such as `from a start of 44 (36% of all were real)`.
+fn opening(start: &Reason, points: f64, decimals: usize) -> String {
+    let evidence = if start.evidence.is_empty() { String::new() } else { format!(" ({})", start.evidence) };
+    format!("from a start of {points:.decimals$}{evidence}")
 }
 
 /// Whether the whole breakdown has lines that the folded one lacks.
@@ -143,7 +149,8 @@ fn folded(smaller: &[&Reason], rest: &[&Reason], silent: &[&Reason]) -> Option<R
     let points: f64 = smaller.iter().chain(rest).map(|reason| reason.points).sum();
     // Those that pull the same way as their sum are the ones that explain it.
     let leading = smaller.iter().filter(|reason| reason.points * points >= 0.0);
-    let named: Vec<String> = leading.take(NAMED).map(|reason| reason.words.clone()).collect();
+    let named: Vec<String> =
+        leading.take(NAMED).map(|reason| reason.name.as_ref().unwrap_or(&reason.words).clone()).collect();
     let opening = if named.is_empty() || named.len() == smaller.len() + unlisted { "" } else { "such as " };
     let nothing = if silent.is_empty() { String::new() } else { format!("no points for {}", listed(&silent, "or")) };
     Some(Reason {

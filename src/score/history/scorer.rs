@@ -15,7 +15,7 @@ use super::likeness::{Likeness, NO_CLASS, key_fields};
 use super::suggestion::{self, RankedKeys, request_for_keys};
 use crate::engine::mark_unscored;
 use crate::field_words::{field_in_words, value_in_words};
-use crate::reasons::{real_before, real_of, share_in_brackets};
+use crate::reasons::{real_before, real_of};
 use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Part, Reason, Scorecard, Scorer, Step};
 
 /// The input that holds the share of like earlier items that were real.
@@ -238,9 +238,7 @@ impl Scorer for History {
             let points = (rate - previous) * signal.weight + 0.0;
             previous = rate;
             let Some(field) = self.fields[..depth].last() else {
-                let counts = real_of(labels.real, labels.labelled) + &share_in_brackets(labels.real, labels.labelled);
-                let start = Reason::new("start", points, format!("all earlier items: {counts}"));
-                reasons.push(Reason { part: Part::Start, ..start });
+                reasons.push(Reason::start(points, labels.real, labels.labelled));
                 continue;
             };
             let name = field_in_words(field);

@@ -15,7 +15,7 @@ use super::term::{Learned, Term, TermKind};
 use super::words;
 use crate::field_words::{field_in_words, value_in_words};
 use crate::meanings::{message_title, of_message_signal, plain_name};
-use crate::reasons::{joined, real_before, real_of, share_in_brackets, signed};
+use crate::reasons::{joined, real_before, signed};
 use crate::values::shown;
 use crate::{Explanation, Part, Reason};
 
@@ -47,7 +47,7 @@ struct Finding<'a> {
 impl Reading<'_> {
     /// The start and the reasons, which add up to the item's points.
     pub(super) fn reasons(&self, learned: &Learned) -> Vec<Reason> {
-        let mut reasons = vec![start(learned)];
+        let mut reasons = vec![Reason::start(learned.start, learned.real, learned.real + learned.benign)];
         let mut singles: Vec<Finding> = Vec::new();
         let mut pairs = Vec::new();
         for mut bound in BoundTerm::of(learned, self.inputs, self.decimal) {
@@ -102,11 +102,11 @@ impl Reading<'_> {
         let phrases: Vec<String> =
             finding.fields.iter().map(|field| self.phrase(field, finding.fields.len() > 1)).collect();
         let signals: Vec<&str> = finding.fields.iter().filter_map(|field| signal_of(field)).collect();
-        let quotes: Vec<String> = signals.iter().filter_map(|signal| self.quote(signal)).collect();
+        let quotes: Vec<&str> = signals.iter().filter_map(|signal| self.quote(signal)).collect();
         let evidence = joined(&[&quotes.join("; "), &finding.evidence]);
         let meaning = if let [signal] = signals[..] { of_message_signal(signal).unwrap_or_default() } else { "" };
         let more = joined(&[&finding.parts.join(", "), meaning]);
-        Reason { more, ..Reason::new(phrases.join(", "), finding.points, evidence) }
+        Reason { more, ..Reason::new(phrases.join(" with "), finding.points, evidence) }
     }
 
     /// What is so of one input, such as `detector is 217`. In a pair it is shorter, since two must fit.
@@ -116,9 +116,9 @@ impl Reading<'_> {
             let has_fired = Cell::Text(text).number().value().is_some_and(|strength| strength > 0.0);
             return match message_title(signal) {
                 _ if signal == URGENCY && has_fired => {
-                    format!("reads as {} of 100 urgent", text.split('.').next().unwrap_or(text))
+                    format!("its wording has urgency {text}")
                 }
-                _ if signal == URGENCY => "nothing reads as urgent".to_owned(),
+                _ if signal == URGENCY => "no urgent wording".to_owned(),
                 Some(title) if has_fired => title.to_owned(),
                 None if has_fired => plain_name(signal),
                 _ => format!("no {}", plain_name(signal)),
@@ -132,18 +132,17 @@ impl Reading<'_> {
         }
     }
 
-    /// The words that fired a message signal. For the whole urgency they are those of its largest steps.
-    fn quote(&self, signal: &str) -> Option<String> {
+    /// The words that fired a message signal. For the whole urgency they are those of its largest step.
+    fn quote(&self, signal: &str) -> Option<&str> {
         let steps = self.as_message.as_ref()?.steps.iter().filter(|step| step.factors.is_some());
-        let mut own: Vec<_> = if signal == URGENCY {
-            steps.filter(|step| step.points > 0.0 && step.note.starts_with('"')).collect()
+        let step = if signal == URGENCY {
+            let quoting = steps.filter(|step| step.points > 0.0 && step.note.starts_with('"'));
+            quoting.max_by(|a, b| a.points.total_cmp(&b.points))?
         } else {
-            steps.filter(|step| step.name == signal && !step.note.is_empty()).collect()
+            steps.filter(|step| !step.note.is_empty()).find(|step| step.name == signal)?
         };
-        own.order_greatest_first(|step| step.points);
         // What follows a semicolon is about the message model's own sum, which does not apply here.
-        let quotes: Vec<&str> = own.iter().take(2).filter_map(|step| step.note.split("; ").next()).collect();
-        (!quotes.is_empty()).then(|| quotes.join(", "))
+        step.note.split("; ").next()
     }
 
     /// The weightiest words as the item has them, each in its context, and then the rest together.
@@ -155,8 +154,9 @@ impl Reading<'_> {
         for word in listed {
             let counts = word.labels.map(|labels| real_before(labels.real.into(), labels.labelled.into()));
             let context = texts.iter().find_map(|text| in_context(text, &word.written)).unwrap_or_default();
-            let words = format!("says \"{}\"", shown(&word.written));
-            reasons.push(Reason { more: context, ..Reason::new(words, word.points, counts.unwrap_or_default()) });
+            let name = format!("\"{}\"", shown(&word.written));
+            let reason = Reason::new(format!("says {name}"), word.points, counts.unwrap_or_default());
+            reasons.push(Reason { name: Some(name), more: context, ..reason });
         }
         if !rest.is_empty() {
             let fields: Vec<String> = term.fields.iter().map(|field| field_in_words(field)).collect();
@@ -170,13 +170,6 @@ impl Reading<'_> {
         }
         reasons
     }
-}
-
-fn start(learned: &Learned) -> Reason {
-    let labelled = learned.real + learned.benign;
-    let counts = real_of(learned.real, labelled) + &share_in_brackets(learned.real, labelled);
-    let evidence = if labelled == 0 { String::new() } else { format!("all before: {counts}") };
-    Reason { part: Part::Start, ..Reason::new("start", learned.start, evidence) }
 }
 
 /// The labels behind a value. A number's are those of its range, which is then named.

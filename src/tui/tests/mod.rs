@@ -5,6 +5,7 @@ mod doubts;
 mod exceptions;
 mod harness;
 mod learning;
+mod live;
 mod monkey;
 mod reading;
 mod screens;

@@ -32,6 +32,6 @@ pub(crate) fn create(panel: Panel) -> Box<dyn View> {
         Panel::Slices => Box::new(slices::Slices::default()),
         Panel::Exceptions => Box::new(exceptions::ExceptionsView::default()),
         Panel::Model => Box::new(model_tab::ModelTab::default()),
-        Panel::Live => Box::new(live::Audit::default()),
+        Panel::Live => Box::new(live::Live::default()),
     }
 }

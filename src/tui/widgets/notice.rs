@@ -46,7 +46,9 @@ impl<'a> Notice<'a> {
 fn deserves_the_line(warning: &Warning, panel: Panel) -> bool {
     use WarningKind::{FieldsLeftOut, StrayDates, UnknownDays, UnmatchedReviews, Zoneless};
     let is_about_figures = matches!(warning.kind, UnmatchedReviews | UnknownDays | StrayDates | Zoneless);
-    warning.kind.doubt().is_none() && warning.kind != FieldsLeftOut && !(is_about_figures && panel == Panel::Work)
+    // The Live view is about the store, and tells of a stop itself.
+    let is_out_of_place = is_about_figures && panel == Panel::Work || panel == Panel::Live;
+    warning.kind.doubt().is_none() && warning.kind != FieldsLeftOut && !is_out_of_place
 }
 
 fn write_question(pen: &mut Pen, cx: &DrawContext, question: &Question) {

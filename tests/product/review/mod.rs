@@ -13,6 +13,7 @@ mod plans;
 mod policies;
 mod sharing;
 mod sheets;
+mod status_report;
 mod streams;
 
 use std::io::{BufRead, BufReader};

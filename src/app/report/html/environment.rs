@@ -15,6 +15,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("learned.html", include_str!("templates/learned.html")),
     ("method.html", include_str!("templates/method.html")),
     ("reading.html", include_str!("templates/reading.html")),
+    ("status.html", include_str!("templates/status.html")),
     ("style.css", include_str!("templates/style.css")),
 ];
 

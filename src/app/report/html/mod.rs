@@ -5,6 +5,7 @@
 //!
 //! [`page()`] gathers one JSON context, with a key for each section, and renders `templates/page.html` with it. The
 //! templates lay out what they are given and compute no figure. `chart.rs` has the geometry that all plots share.
+//! [`reading`] and [`status`] are the two other reports, which share its head, its style sheet and its parts.
 
 mod chart;
 mod distribution;
@@ -17,6 +18,7 @@ mod plots;
 pub mod reading;
 mod sections;
 mod slices;
+pub mod status;
 mod tiles;
 mod trade_off;
 

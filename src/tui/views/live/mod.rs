@@ -1,337 +1,149 @@
-//! The Live view: what was closed for real, what the checked sample says of it, and every review.
+//! The Live view: is the policy in use still safe?
+//!
+//! It has a tab for each part of the answer. `overview` gives the state, with the `months` as a chart, and stops or
+//! resumes the policy. `checking` serves the sample. `log` lists the closures and the reviews. Each reads the store on a
+//! thread, and none of them depends on the sliders, which only preview.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+mod checking;
+mod log;
+mod months;
+mod overview;
 
-use cutline_app::report::records::export;
-use cutline_app::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
-use cutline_core::policy::Sample;
-use cutline_engine::dataset::{Evaluation, OutputKind};
-use cutline_engine::explain;
-use cutline_engine::explain::format::{capitalised, count, counted, value};
-use cutline_engine::store::{Closure, Judgement, Search};
-use eyre::Result;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Style;
+use cutline_app::state::Event;
+use ratatui::layout::Rect;
 
+use self::checking::Checking;
+use self::log::{List, Log};
+use self::overview::Overview;
 use crate::action::Action;
-use crate::actions::saving;
-use crate::component::{Context, DrawContext, Hint, View};
-use crate::cursor::{Cursor, Motion, Way};
-use crate::dialogs::{Confirm, Page, Prompt, detail};
-use crate::screen::{Pen, Screen};
-use crate::text::wrapped;
-use crate::widgets::footer::{self, hint};
-use crate::words::local_time;
+use crate::component::{Context, Controls, DrawContext, Hint, View};
+use crate::cursor::Way;
+use crate::panel::LiveTab;
+use crate::screen::{Screen, TabLabel};
+use crate::widgets::footer::hint;
 
-/// The newest records are listed; a search or an export reaches the rest.
-const LISTED: usize = 1000;
+impl LiveTab {
+    const ALL: [LiveTab; 5] = [LiveTab::Status, LiveTab::Check, LiveTab::Closures, LiveTab::Sample, LiveTab::Reviews];
 
-/// Which records of the store are listed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum AuditList {
-    #[default]
-    Closures,
-    Sample,
-    Reviews,
-}
-
-/// The list that is shown, its search, and what the store has answered.
-pub(crate) struct Audit {
-    list: AuditList,
-    search: String,
-    cursor: Cursor,
-    found: Derived<(AuditList, String), Found>,
-}
-
-impl Default for Audit {
-    fn default() -> Audit {
-        let found = Derived::new("audit", Lane::Writes);
-        Audit { list: AuditList::default(), search: String::new(), cursor: Cursor::default(), found }
-    }
-}
-
-/// The store's answer. It holds closures or reviews, never both.
-#[derive(Default)]
-struct Found {
-    closures: Vec<Arc<Closure>>,
-    /// Newest first: when, and then who, what, the item's id and title, and the note.
-    reviews: VecDeque<(jiff::Timestamp, [String; 5])>,
-    /// How many records match, which may be more than are listed.
-    total: u64,
-    sample: Option<Sample>,
-}
-
-impl Audit {
-    /// The search as the store takes it. The sample is a search among the closures.
-    fn typed_search(&self) -> String {
-        if self.list == AuditList::Sample { format!("is:sampled {}", self.search) } else { self.search.clone() }
+    fn name(self) -> &'static str {
+        ["Status", "Check", "Closures", "Sample", "Reviews"][self as usize]
     }
 
-    fn len(&self) -> usize {
-        self.found.get().map_or(0, |found| found.closures.len() + found.reviews.len())
+    fn next(self, way: Way) -> LiveTab {
+        way.cycle(&LiveTab::ALL, &self).unwrap_or_default()
     }
 
-    /// The closure under the cursor. `None` in the list of reviews.
-    fn current(&self) -> Option<Arc<Closure>> {
-        self.found.get()?.closures.get(self.cursor.at).cloned()
-    }
-
-    /// A search among closures is parsed in the prompt, so that a mistake in it can be mended there.
-    fn ask_for_search(&self, cx: &mut Context) {
-        const HINT: &str =
-            "Words, a condition such as host == web-01, or id:A-7 rule:port-scan since:2026-03-01 until:… is:unchecked";
-        let list = self.list;
-        cx.open(Prompt::editing("Search the store", HINT, &self.search, move |text, cx| {
-            if list != AuditList::Reviews {
-                Search::typed(text, &cx.state.evaluation().request.zone)?;
-            }
-            cx.reply(Action::Search, text.to_owned());
-            Ok(())
-        }));
-    }
-
-    /// Asks where to export all closures that match the search, or all reviews. The limit on the list does not apply.
-    fn export(&self, cx: &mut Context) -> Result<()> {
-        cx.state.ensure_may_show(Content::Conclusions)?;
-        let log = cx.state.reviews().log()?;
-        let search = self.typed_search();
-        let is_reviews = self.list == AuditList::Reviews;
-        let kind = if is_reviews { OutputKind::Reviews } else { OutputKind::Closures };
-        let writer = FileWriter::new(kind, move |output| {
-            let path = output.path();
-            let records = log.with(|log| {
-                if is_reviews { export::reviews(log, output) } else { export::closures(log, &search, output) }
-            })?;
-            Ok(format!("Wrote {} to {}.", counted(records, "record"), path.display()))
-        });
-        let name = if is_reviews { "reviews.csv" } else { "closures.csv" };
-        cx.open(saving::prompt("Export the records", saving::EXPORT_HINT, name, move |_| Ok(writer.clone())));
-        Ok(())
-    }
-}
-
-/// Asks the store for the records of a list, and for the live policy's sample.
-fn find(log: &mut ReviewLog, list: AuditList, search: &str, evaluation: &Evaluation) -> Result<Found> {
-    let found = if list == AuditList::Reviews {
-        find_reviews(log, search)?
-    } else {
-        let (closures, total) = log.closures(search, LISTED)?;
-        Found { closures: closures.into_iter().map(Arc::new).collect(), total, ..Found::default() }
-    };
-    Ok(Found { sample: log.sample(evaluation)?, ..found })
-}
-
-/// The newest reviews in which any cell holds `search`, whatever its letter case.
-fn find_reviews(review_log: &mut ReviewLog, search: &str) -> Result<Found> {
-    let mut found = Found::default();
-    let search = search.to_lowercase();
-    let Some((store, _)) = review_log.read_store()? else { return Ok(found) };
-    store.each_review(|decision, subject| {
-        let who = decision.stamp.who.clone();
-        let what = decision.action.name().to_owned();
-        let cells =
-            [who, what, subject.id, subject.title.unwrap_or_default(), decision.note.clone().unwrap_or_default()];
-        if cells.iter().any(|cell| cell.to_lowercase().contains(&search)) {
-            found.total += 1;
-            found.reviews.push_front((decision.stamp.at, cells));
-            found.reviews.truncate(LISTED);
+    fn list(self) -> Option<List> {
+        match self {
+            LiveTab::Status | LiveTab::Check => None,
+            LiveTab::Closures => Some(List::Closures),
+            LiveTab::Sample => Some(List::Sample),
+            LiveTab::Reviews => Some(List::Reviews),
         }
-        Ok(())
-    })?;
-    Ok(found)
+    }
 }
 
-impl View for Audit {
+pub(crate) struct Live {
+    tab: LiveTab,
+    overview: Overview,
+    checking: Checking,
+    log: Log,
+}
+
+impl Default for Live {
+    fn default() -> Live {
+        let log = Log::of(List::Closures);
+        Live { tab: LiveTab::Status, overview: Overview::default(), checking: Checking::default(), log }
+    }
+}
+
+impl Live {
+    fn show(&mut self, tab: LiveTab) {
+        if tab != self.tab {
+            self.checking = Checking::default();
+            self.log = Log::of(tab.list().unwrap_or(List::Closures));
+        }
+        self.tab = tab;
+    }
+
+    fn shown(&self) -> &dyn View {
+        match self.tab {
+            LiveTab::Status => &self.overview,
+            LiveTab::Check => &self.checking,
+            _ => &self.log,
+        }
+    }
+
+    fn shown_mut(&mut self) -> &mut dyn View {
+        match self.tab {
+            LiveTab::Status => &mut self.overview,
+            LiveTab::Check => &mut self.checking,
+            _ => &mut self.log,
+        }
+    }
+}
+
+impl View for Live {
     fn update(&mut self, action: Action, cx: &mut Context) -> bool {
-        let len = self.len();
-        let page = cx.drawn.page;
-        match (action, self.current()) {
-            (Action::Move(motion), _) => self.cursor.go(motion, len, page),
-            (Action::Click(index), _) if index != self.cursor.at => self.cursor.go(Motion::To(index), len, page),
-            (Action::Click(_) | Action::Open, Some(closure)) => {
-                if cx.may_show(Content::Closure(&closure)) {
-                    cx.open(Page::new(move |cx, width| detail::of_closure(cx, &closure, width)));
-                }
+        let is_log = self.tab.list().is_some();
+        match action {
+            Action::ShowLive(tab) => self.show(tab),
+            Action::NextTab(way) => self.show(self.tab.next(way)),
+            Action::NextAuditList => {
+                let next = self.tab.next(Way::Up);
+                self.show(if next.list().is_some() { next } else { LiveTab::Closures });
             }
-            (Action::Review(judgement), Some(closure)) => {
-                cx.run(Command::CheckClosure(closure, judgement));
-                self.cursor.go(Motion::Line(1), len, page);
+            Action::Stop | Action::Resume | Action::SaveReport => return self.overview.update(action, cx),
+            Action::Search | Action::Export if !is_log => {
+                self.show(LiveTab::Closures);
+                return self.log.update(action, cx);
             }
-            (Action::Reopen, Some(closure)) => {
-                let text =
-                    format!("Reopen {}? It escalates from now on, whatever the policy says.", closure.entry.subject.id);
-                cx.open(Confirm::new("Reopen", text, |cx| cx.run(Command::Reopen(closure))));
-            }
-            (Action::Search, _) => self.ask_for_search(cx),
-            (Action::Back, _) if !self.search.is_empty() => self.reply(Action::Search, String::new(), cx),
-            (Action::NextAuditList | Action::NextTab(_), _) => {
-                let list = Way::Up.cycle(&[AuditList::Closures, AuditList::Sample, AuditList::Reviews], &self.list);
-                *self = Audit { list: list.unwrap_or_default(), ..Audit::default() };
-            }
-            (Action::Export, _) => cx.attempt(|cx| self.export(cx)),
+            _ if self.shown_mut().update(action, cx) => {}
+            Action::Back => self.show(LiveTab::Status),
+            // The queue's own cursor is not on screen here, so a key that judges or reopens must not reach it.
+            Action::Review(_) | Action::Reopen | Action::Note => {}
             _ => return false,
         }
         true
     }
 
-    fn reply(&mut self, _: Action, search: String, _: &mut Context) {
-        self.search = search;
-        self.cursor = Cursor::default();
+    fn reply(&mut self, about: Action, text: String, cx: &mut Context) {
+        self.log.reply(about, text, cx);
+    }
+
+    fn notice(&mut self, event: &Event, cx: &mut Context) {
+        self.checking.notice(event, cx);
+        if matches!(event, Event::Applied(_)) {
+            self.show(LiveTab::Closures);
+        }
     }
 
     fn refresh(&mut self, cx: &mut Context) {
-        let state = cx.state;
-        let list = self.list;
-        let search = self.typed_search();
-        let Ok(log) = state.reviews().log() else { return };
-        cx.derive(&mut self.found, Topic::Store, (list, search.clone()), || {
-            let evaluation = state.evaluation().clone();
-            move || log.with(|log| find(log, list, &search, &evaluation))
-        });
-        self.cursor.at = self.cursor.at.min(self.len().saturating_sub(1));
+        self.shown_mut().refresh(cx);
     }
 
     fn scrolled_to(&mut self, top: usize) {
-        self.cursor.top = top;
+        self.shown_mut().scrolled_to(top);
+    }
+
+    fn controls(&self, _: &DrawContext, _: Rect) -> Controls {
+        Controls::None
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        draw(screen, cx, self, area);
+        let tabs = LiveTab::ALL.map(|tab| TabLabel {
+            name: tab.name(),
+            action: Action::ShowLive(tab),
+            is_shown: tab == self.tab,
+        });
+        screen.tabs = tabs.into();
+        self.shown().draw(screen, cx, area);
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
-        let looking = [
-            hint(Action::Search, "search"),
-            hint(Action::NextTab(Way::Up), ["sample", "reviews", "closures"][self.list as usize]),
-            hint(Action::Open, "open"),
-            hint(Action::Reopen, "reopen"),
-        ];
-        [&looking[..], &footer::reviewing(cx)[..2], &[hint(Action::Apply, "apply"), hint(Action::Export, "export")]]
-            .concat()
-    }
-}
-
-/// Draws what the live policy's sample shows at the top of `area`, and returns the rest of the area.
-fn draw_sample(screen: &mut Screen, cx: &DrawContext, sample: &Sample, area: Rect) -> Rect {
-    let width = usize::from(area.width).saturating_sub(4);
-    let style = if sample.passes() { cx.theme.good() } else { cx.theme.caution() };
-    let mut lines = wrapped(&sample.source.policy, width, cx.theme.quiet());
-    lines.extend(wrapped(&capitalised(&explain::sample::in_full(sample, cx.terms)), width, style));
-    let height = (lines.len() as u16 + 2).min(area.height / 2);
-    let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
-    let inner = screen.panel(upper, "Live policy", "what its audit sample shows");
-    screen.lines(inner, &lines);
-    lower
-}
-
-fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
-    let theme = cx.theme;
-    let lower = match audit.found.get().and_then(|found| found.sample.as_ref()) {
-        Some(sample) => draw_sample(screen, cx, sample, area),
-        None => area,
-    };
-    let title = match audit.list {
-        AuditList::Closures => "Closures",
-        AuditList::Sample => "Sample to check",
-        AuditList::Reviews => "Reviews",
-    };
-    let Some(found) = audit.found.get() else {
-        let inner = screen.panel(lower, title, "");
-        return screen.message(inner, "Reading the store…");
-    };
-    let newest = (found.total > audit.len() as u64).then(|| format!(" · the newest {}", count(audit.len() as u64)));
-    let search = (!audit.search.is_empty()).then(|| format!(" · {}", audit.search));
-    let inner = screen.panel(
-        lower,
-        title,
-        &format!("{}{}{}", count(found.total), newest.unwrap_or_default(), search.unwrap_or_default()),
-    );
-    if audit.len() == 0 {
-        return screen.message(inner, &nothing_found(cx, audit));
-    }
-    let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
-    let window = audit.cursor.window(audit.len(), body.height.into());
-    let rest = usize::from(inner.width).saturating_sub(17 + 12 + 16);
-    let (headings, widths) = match audit.list {
-        AuditList::Reviews => (["when", "who", "review", "id", "title", "note"], [17, 12, 8, 12, rest / 2, rest / 2]),
-        _ => (
-            ["closed", "id", "conf", "check", "title", "reason"],
-            [17, 12, 6, 10, rest.min(44), rest.saturating_sub(44)],
-        ),
-    };
-    write_cells(screen.pen(inner, 0).row_button(Action::Nothing), widths, headings.map(|name| (name, theme.quiet())));
-    for (line, index) in window.clone().enumerate() {
-        let mut pen = screen.pen(body, line);
-        pen.row_button(Action::Click(index));
-        if let Some((at, cells)) = found.reviews.get(index) {
-            write_review(&mut pen, cx, widths, *at, cells);
-        } else if let Some(closure) = found.closures.get(index) {
-            write_closure(&mut pen, cx, widths, closure);
-        }
-    }
-    screen.highlight(body, audit.cursor.at - window.start.min(audit.cursor.at));
-    screen.list_scrollbar(body, window.start, audit.len());
-}
-
-/// Writes a line of the table, without the columns that are too narrow to read.
-fn write_cells(pen: &mut Pen, widths: [usize; 6], cells: [(&str, Style); 6]) {
-    for ((text, style), width) in cells.into_iter().zip(widths) {
-        if width >= 6 {
-            pen.left(text, width - 1, style).skip(1);
-        }
-    }
-}
-
-fn write_review(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], at: jiff::Timestamp, cells: &[String; 5]) {
-    let [who, what, id, title, note] = cells;
-    let when = local_time(cx.evaluation, at);
-    let quiet = cx.theme.quiet();
-    let text = cx.theme.text();
-    write_cells(pen, widths, [(&when, quiet), (who, quiet), (what, text), (id, text), (title, text), (note, text)]);
-}
-
-/// A blind review hides the triager's confidence and reason until the closure has been checked.
-fn write_closure(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], closure: &Closure) {
-    let theme = cx.theme;
-    let entry = &closure.entry;
-    let check = match closure.review.as_ref().map(|review| (review.judgement, review.reopened)) {
-        Some((Some(Judgement::Real), _)) => ("REAL", theme.bad()),
-        Some((_, true)) => ("reopened", theme.caution()),
-        Some((Some(judgement), _)) => (judgement.name(), theme.benign()),
-        _ => (if closure.sampled { "to check" } else { "" }, theme.accent()),
-    };
-    let is_open = cx.state.may_show(Content::Closure(closure));
-    let when = local_time(cx.evaluation, closure.at);
-    let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
-    let title = entry.subject.title.as_deref().unwrap_or_default();
-    let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
-    let cells = [
-        (when.as_str(), theme.quiet()),
-        (&entry.subject.id, theme.text()),
-        (&confidence, theme.text()),
-        check,
-        (title, theme.text()),
-        (reason, theme.quiet()),
-    ];
-    write_cells(pen, widths, cells);
-}
-
-/// Says why a list is empty, and what would fill it.
-fn nothing_found(cx: &DrawContext, audit: &Audit) -> String {
-    match audit.list {
-        _ if !audit.search.is_empty() => {
-            format!(
-                "Nothing matches. {} changes the search, and {} clears it.",
-                cx.key(Action::Search),
-                cx.key(Action::Back)
-            )
-        }
-        AuditList::Reviews => "Nothing has been reviewed yet.".to_owned(),
-        AuditList::Sample => "No closure is marked for checking yet.".to_owned(),
-        AuditList::Closures => format!(
-            "Nothing has been closed. The sliders only preview; {} or `cutline apply` closes items for real, and logs each one here.",
-            cx.key(Action::Apply)
-        ),
+        let next = ["check", "closures", "sample", "reviews", "status"][self.tab as usize];
+        let mut hints = self.shown().hints(cx);
+        hints.insert(hints.len().min(3), hint(Action::NextTab(Way::Up), next));
+        hints
     }
 }
