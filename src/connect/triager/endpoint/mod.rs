@@ -219,11 +219,19 @@ impl Endpoint {
     fn hide_key(&self, completion: &mut Value) {
         // A local server's placeholder, such as "x", would be found in any text.
         let Some(key) = self.key.as_ref().filter(|key| key.reveal().len() >= 8) else { return };
-        for place in ["/choices/0/message/content", "/choices/0/message/refusal"] {
-            if let Some(Value::String(text)) = completion.pointer_mut(place) {
-                *text = key.hide_in(text);
-            }
+        if let Some(message) = completion.pointer_mut("/choices/0/message") {
+            hide_in_texts(message, key);
         }
+    }
+}
+
+/// Masks `key` in every text of a message, whose content may be a list of parts.
+fn hide_in_texts(value: &mut Value, key: &Secret) {
+    match value {
+        Value::String(text) => *text = key.hide_in(text),
+        Value::Array(parts) => parts.iter_mut().for_each(|part| hide_in_texts(part, key)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| hide_in_texts(field, key)),
+        _ => {}
     }
 }
 

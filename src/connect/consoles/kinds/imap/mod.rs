@@ -120,6 +120,14 @@ fn is_keyword(flag: &Flag) -> bool {
     name.eq_ignore_ascii_case(KEYWORD) || start.eq_ignore_ascii_case(DISMISSAL_KEYWORD)
 }
 
+/// Whether a mailbox takes no write at all, or keeps keywords and has no room for this one.
+fn refuses(mailbox: &Mailbox, keyword: &str) -> bool {
+    let kept = &mailbox.permanent_flags;
+    let is_listed = kept.iter().any(|flag| flag.to_string().eq_ignore_ascii_case(keyword));
+    let has_room = kept.is_empty() || kept.contains(&Flag::MayCreate) || is_listed;
+    mailbox.is_read_only || Selected::of(mailbox).keeps_keywords && !has_room
+}
+
 fn own_keywords(fetch: &Fetch) -> Vec<String> {
     fetch.flags().iter().filter(|flag| is_keyword(flag)).map(Flag::to_string).collect()
 }
@@ -243,21 +251,16 @@ impl Mailboxes {
     /// Checks beforehand that a closure can be made, since a server answers OK to a keyword that it will not keep.
     /// Returns whether the keyword is to be set.
     fn refuse_if_unable(&mut self, keyword: &str, is_dismissal: bool) -> Result<bool> {
-        let (selected, moves) = self.server.read(&self.mailbox, |session, selected| {
-            Ok((Selected::of(selected), session.capabilities()?.has_str("MOVE")))
-        })?;
-        let is_refused = self.server.read(&self.mailbox, |_, mailbox| {
-            let kept = &mailbox.permanent_flags;
-            let is_listed = kept.iter().any(|flag| flag.to_string().eq_ignore_ascii_case(keyword));
-            let takes_keyword = kept.is_empty() || kept.contains(&Flag::MayCreate) || is_listed;
-            Ok(mailbox.is_read_only || selected.keeps_keywords && !takes_keyword)
-        })?;
+        let selected = self.server.read(&self.mailbox, |_, selected| Ok(Selected::of(selected)))?;
+        let is_refused = self.server.read(&self.mailbox, |_, selected| Ok(refuses(selected, keyword)))?;
+        let moves = self.server.read(&self.mailbox, |session, _| Ok(session.capabilities()?.has_str("MOVE")))?;
         ensure!(!is_refused, "{} is read-only, or has no room for the keyword {keyword}", self.mailbox);
         ensure!(
             moves || self.destination(is_dismissal).is_none(),
             "the server has no MOVE; leave move_to and dismiss_to out, to close by keyword alone"
         );
-        let (key, folder) = if is_dismissal { ("dismiss_to", &self.dismiss_to) } else { ("move_to", &self.move_to) };
+        let key = if is_dismissal { "dismiss_to" } else { "move_to" };
+        let folder = if is_dismissal { &self.dismiss_to } else { &self.move_to };
         ensure!(
             selected.keeps_keywords || folder.is_some(),
             "the server keeps no keywords, as Microsoft 365 does not; make a folder that only cutline fills, and name it in {key}"
