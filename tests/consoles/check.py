@@ -5,12 +5,21 @@ import tempfile
 import time
 from pathlib import Path
 
+import check_alerta
+import check_company
 import check_dovecot
+import check_gitea
 import check_opensearch
 import servers
 from user import User
 
-CHECKS = {"dovecot": check_dovecot.check, "opensearch": check_opensearch.check}
+CHECKS = {
+    "company": check_company.check,
+    "dovecot": check_dovecot.check,
+    "opensearch": check_opensearch.check,
+    "gitea": check_gitea.check,
+    "alerta": check_alerta.check,
+}
 
 
 def main(binary: str, *names: str) -> None:
