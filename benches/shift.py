@@ -58,8 +58,9 @@ def prepare(binary: Path, folder: Path, items: int, reviews: int) -> None:
         numbers = range(day * each, (day + 1) * each)
         labels = "".join(f"a{number},{'benign' if number % 20 else 'real'}\n" for number in numbers)
         (folder / "labels.csv").write_text("id,truth\n" + labels)
-        command = [binary, "audit", "earlier.csv", "--store", "reviews.cutline", "--labels", "labels.csv"]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        for command in (["apply", "--close-when", "rule == none"], ["audit", "--labels", "labels.csv"]):
+            arguments = [binary, *command, "earlier.csv", "--store", "reviews.cutline"]
+            subprocess.run(arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     write_export(folder / "alerts.csv", reviews, items, EARLIER_EXPORTS, 30)
 
 

@@ -64,9 +64,10 @@ pub fn run(path: &Path, flags: Mapping, request: &Request, note: Option<&str>, s
     let mut store = if store_path.exists() { Store::create(&store_path)? } else { request.create_store()? };
     let mut known = KnownItems::in_store(&store, &sheet)?;
     let lacking = known.lacking(&sheet);
-    if !lacking.is_empty() && !request.inputs.is_empty() {
+    if !request.inputs.is_empty() {
         match QueueLoader::new(request.clone()).and_then(|loader| loader.load(|_| Ok(()))) {
             Ok(evaluation) => known.add_from(&evaluation.queue, &lacking)?,
+            Err(_) if lacking.is_empty() => {}
             // The loader's own message would advise flags that describe the sheet here.
             Err(_) => console::warn(format!(
                 "{} cannot be read as it is, so only the store was searched; name its policy with --policy.",

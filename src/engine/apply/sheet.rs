@@ -190,17 +190,23 @@ impl KnownItems {
         keys.filter(|hash| !self.by_hash.contains_key(hash)).collect()
     }
 
-    /// Adds the items of a queue that have a `wanted` key. The items of an exported list are in no store.
+    /// Adds the items of a queue that have a `wanted` key, since the items of an exported list are in no store. The
+    /// known items get their likenesses from the queue too, since a store keeps no fields of an escalation.
     pub fn add_from(&mut self, queue: &Queue, wanted: &HashSet<ItemHash>) -> Result<()> {
-        let keys: HashSet<u32> = wanted.iter().map(|hash| hash.key).collect();
+        let keys: HashSet<u32> = wanted.iter().chain(self.by_hash.keys()).map(|hash| hash.key).collect();
         let mut rows = queue.each_identity(|row, key, _| keys.contains(&ItemHash::of_key(key)).then_some(row))?;
         rows.sort_unstable();
         queue.convert_records(
             rows,
             |row, record| Subject::for_review(queue, row, record),
             |subjects| {
-                for subject in subjects.into_iter().filter(|subject| wanted.contains(&subject.sheet_key().item)) {
-                    self.add(Known { subject, chosen_by: ChosenBy::Person });
+                for subject in subjects {
+                    for &place in self.by_loose_name.get(loose(&subject.identity.key)).into_iter().flatten() {
+                        self.items[place].subject.take_likenesses(&subject);
+                    }
+                    if wanted.contains(&subject.sheet_key().item) {
+                        self.add(Known { subject, chosen_by: ChosenBy::Person });
+                    }
                 }
                 Ok(())
             },

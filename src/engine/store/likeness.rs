@@ -36,6 +36,7 @@ pub(crate) struct Traits<'a> {
     /// The field and its value.
     rule: Option<(String, String)>,
     title: Option<(String, String)>,
+    incident: Option<(String, String)>,
 }
 
 impl<'a> Traits<'a> {
@@ -45,12 +46,14 @@ impl<'a> Traits<'a> {
 
     pub(crate) fn new(record: &'a Record, roles: &Roles, entities: &'a [Entity]) -> Traits<'a> {
         let rule = field_and_value(record, roles.get(&Role::Rule));
-        Traits { record, entities, rule, title: field_and_value(record, roles.get(&Role::Title)) }
+        let title = field_and_value(record, roles.get(&Role::Title));
+        Traits { record, entities, rule, title, incident: field_and_value(record, roles.get(&Role::Group)) }
     }
 
     /// Every hash that the store indexes a review of this item under.
     pub(crate) fn hashes(&self) -> Vec<i64> {
-        let mut hashes: Vec<i64> = self.exact().iter().chain(&self.near()).map(|likeness| likeness.hash).collect();
+        let all = [self.exact(), self.near(), self.of_entities()].concat();
+        let mut hashes: Vec<i64> = all.iter().map(|likeness| likeness.hash).collect();
         hashes.sort_unstable();
         hashes.dedup();
         hashes
@@ -72,6 +75,22 @@ impl<'a> Traits<'a> {
         }
         if let Some((word, named)) = title.or(rule) {
             all.push(Likeness { hash: of_title(&named.1), name: word.to_owned(), shared: vec![named.clone()] });
+        }
+        all
+    }
+
+    /// One for the incident and one for each entity, whatever the rule, and whichever field of its family names it.
+    pub(crate) fn of_entities(&self) -> Vec<Likeness> {
+        let mut all = Vec::new();
+        if let Some((field, value)) = &self.incident {
+            let hash = xxh3_64(format!("{}#{value}", shown_name(field)).as_bytes()) as i64;
+            all.push(Likeness { hash, name: "incident".to_owned(), shared: vec![(field.clone(), value.clone())] });
+        }
+        for entity in self.entities {
+            if let Some(value) = entity.in_record(self.record) {
+                let hash = xxh3_64(format!("{}={value}", entity.family).to_lowercase().as_bytes()) as i64;
+                all.push(Likeness { hash, name: entity.label.clone(), shared: vec![(entity.field.clone(), value)] });
+            }
         }
         all
     }

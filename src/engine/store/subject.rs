@@ -45,6 +45,14 @@ impl Subject {
         Subject { likenesses: Traits::in_queue(queue, record).hashes(), ..Subject::of(queue, row, record) }
     }
 
+    /// Gives an item that was read from a store the likenesses of `in_queue`, if that is the same item.
+    pub(crate) fn take_likenesses(&mut self, in_queue: &Subject) {
+        let is_same_occasion = self.time == in_queue.time && (self.time.is_some() || self.title == in_queue.title);
+        if self.identity.key == in_queue.identity.key && is_same_occasion {
+            self.likenesses = in_queue.likenesses.clone();
+        }
+    }
+
     /// From a row that starts with [`Subject::COLUMNS`].
     pub(super) fn read(row: &Row) -> rusqlite::Result<Subject> {
         let title: Option<String> = row.get(3)?;

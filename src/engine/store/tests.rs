@@ -142,3 +142,35 @@ fn a_reader_of_an_older_store_sees_what_is_written_after_its_upgrade() {
         assert!(reader.is_ready_for_writes());
     }
 }
+
+#[test]
+fn the_running_totals_of_a_likeness_agree_with_the_reviews_of_its_items() {
+    let (_folder, _, mut store) = made();
+    let mut items = Vec::new();
+    for number in 0..12 {
+        items.push(Subject { likenesses: vec![number % 3, 10 + number % 2], ..subject(&format!("i{number}")) });
+    }
+    let judgements = [Judgement::Real, Judgement::Benign, Judgement::Unsure];
+    let stamp = Stamp::new(None);
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..150 {
+        let first = random.usize(..10);
+        let chosen = &items[first..first + random.usize(1..4)];
+        let written = match random.usize(..6) {
+            place @ 0..3 => {
+                store.decide(Action::Judge(judgements[place]), None, chosen, ChosenBy::Person, &stamp).map(drop)
+            }
+            3 => store.decide(Action::Note, Some("seen"), chosen, ChosenBy::Person, &stamp).map(drop),
+            _ => store.undo(&[], &stamp).map(drop),
+        };
+        written.unwrap();
+        let reviews = ReviewIndex::of(&store).unwrap();
+        for likeness in [0, 1, 2, 10, 11] {
+            let others = items[1..].iter().filter(|item| item.likenesses.contains(&likeness));
+            let standing: Vec<Judgement> = others.filter_map(|item| reviews.review(item)?.judgement).collect();
+            let expected = judgements.map(|wanted| standing.iter().filter(|&&own| own == wanted).count() as u64);
+            let tally = store.tallies(&[likeness], Some(&items[0])).unwrap().remove(0).unwrap_or_default();
+            assert_eq!([tally.real, tally.benign, tally.unsure], expected);
+        }
+    }
+}

@@ -45,7 +45,7 @@ const SORTS: [Sort; 13] = [
     Sort { label: "package", family: "package", names: "package packagename pkgname artifactname" },
     Sort { label: "resource", family: "resource", names: "resource resourceid resourcesid resourcesuid" },
     Sort { label: "requester", family: "sender", names: "requester requesterid reporter callerid customer" },
-    Sort { label: "domain", family: "domain", names: "domain" },
+    Sort { label: "domain", family: "domain", names: "domain httphostname tlssni" },
     Sort { label: "entity", family: "entity", names: "entity" },
 ];
 

@@ -18,11 +18,15 @@ use crate::words::is_mail;
 pub(crate) fn review(judgement: Judgement, cx: &mut Context) {
     let rows = cx.list.chosen_rows();
     let command = Command::Review(rows.clone(), judgement);
+    let word = Terms::of(cx.state.evaluation()).judgement(judgement);
     if rows.len() > 1 {
-        let word = Terms::of(cx.state.evaluation()).judgement(judgement);
         let text = format!("Review {} as {word}? One undo takes them all back.", in_words(&rows, cx));
         cx.open(Confirm::new("Review", text, move |cx| record(command, &rows, cx)));
     } else if !rows.is_empty() {
+        // The item leaves the inbox, so no mark shows what the key did. A failure takes the place of this message.
+        if cx.list.query().tray.is_some() {
+            cx.tell(&format!("Reviewed as {word}: {}", named(&rows, cx)));
+        }
         record(command, &rows, cx);
     }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
-use cutline_core::queue::{Marks, Queue, Record, Role, is_hidden};
+use cutline_core::queue::{Marks, Queue, Record, Role, is_hidden, shown_name};
 use cutline_engine::dataset::plain_text::{plain_fields, plain_value};
 use regex::Regex;
 
 /// Fields with these names are running text however short they are.
-const BODY_NAMES: [&str; 8] = ["body", "text", "description", "abstract", "content", "message", "comment", "details"];
+const BODY_NAMES: [&str; 9] =
+    ["body", "text", "description", "abstract", "content", "message", "comment", "details", "full_log"];
 /// A value longer than this is running text, if it has a space in it.
 const LONGEST_FACT: usize = 160;
 /// A title field longer than this is treated like any other field, and so can be running text.
@@ -86,7 +87,9 @@ fn is_running_text(queue: &Queue, name: &str, text: &str) -> bool {
     // What a rule calls its description or message is the title of its alerts.
     let may_head = !is_body || queue.roles.contains_key(&Role::Rule);
     let is_heading = has_role(queue, name, Role::Title) && text.len() <= LONGEST_TITLE && may_head;
-    !has_role(queue, name, Role::Reason) && !is_heading && (is_prose || is_body)
+    // A short description deep in an alert is that of some part of it, such as a program.
+    let is_of_part = !is_prose && shown_name(name).ends_with(".description") && queue.roles.contains_key(&Role::Rule);
+    !has_role(queue, name, Role::Reason) && !is_heading && !is_of_part && (is_prose || is_body)
 }
 
 fn has_role(queue: &Queue, name: &str, role: Role) -> bool {

@@ -20,7 +20,7 @@ T-4,Slow report,Takes a minute.,2,,,40
 #[test]
 fn the_pane_follows_the_cursor_through_reviews_and_notes() {
     let mut driver = Driver::csv(TICKETS);
-    driver.keys("B50\n").shows("No upload over 2 GB finishes.").shows("why 84").lacks("<p>").lacks("photo");
+    driver.keys("B50\n").shows("No upload over 2 GB finishes.").shows("why it scored 84").lacks("<p>").lacks("photo");
     assert!(driver.find("Uploads time out after the storage upgrade on Tuesday").1 < 6, "{}", driver.text());
     driver.keys("vevery\nr").shows("photo").keys("n\x1Bnask Kim\n").shows("✎ ask Kim");
     driver.keys("nKim says no\n").shows("ask Kim").keys("\nb").shows("Takes a minute.").lacks("Typo");
@@ -31,7 +31,7 @@ fn the_pane_follows_the_cursor_through_reviews_and_notes() {
 fn long_text_scrolls_and_why_stays_in_view() {
     let text: String = (1..=40).map(|line| format!("line {line}.\n")).collect();
     let mut driver = Driver::csv(&format!("id,body,score\na,\"{text}\",7\nb,short,1\n"));
-    driver.shows("why 7").lacks("line 40.").keys(&"J".repeat(20)).shows("line 40.").shows("why 7");
+    driver.shows("why it scored 7").lacks("line 40.").keys(&"J".repeat(20)).shows("line 40.").shows("why it scored 7");
     driver.keys("jk").lacks("line 40.");
 }
 
@@ -227,7 +227,7 @@ fn a_reviewer_sees_the_items_that_come_next() {
     Driver::csv(&format!("id,title,score\n{rows}"))
         .keys("B50\n")
         .keys(&"b".repeat(10))
-        .lacks("Title 9.")
+        .shows("benign: “Title 9.”")
         .shows("Title 10.")
         .shows("Title 12.");
 }

@@ -148,7 +148,7 @@ fn a_blind_review_shows_nothing_until_it_is_decided() {
     let mut driver = Driver::csv(QUEUE);
     driver.reopen(true).lacks("0.80").keys("D").shows("web").lacks("0.80").lacks("fp");
     driver.keys("\x1Bftruth == real\n").shows("blind").keys("\x1Bm").shows("blind");
-    driver.keys("b").shows("0.80").lacks("0.99");
+    driver.keys("vevery\nbkD").shows("0.80").lacks("0.99").keys("\x1B");
     driver.keys(":slices\n").shows("blind review").lacks("web");
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, w
 }
 
 /// Whether a column shows what a triager or a model concluded, which a blind review hides until the item is judged.
-fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
+pub(super) fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
     match column {
         Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
         Column::Tags | Column::Reviewer | Column::Owner | Column::Note => false,

@@ -7,6 +7,7 @@ use cutline_engine::explain::format::value;
 use cutline_engine::store::Review;
 use unicode_width::UnicodeWidthStr;
 
+use super::cells;
 use crate::component::DrawContext;
 use crate::list::{ItemList, Sort, Tray};
 use crate::words::is_mail;
@@ -366,11 +367,20 @@ fn categories(cx: &DrawContext) -> (Vec<Column>, Vec<Column>) {
     (words, numbers)
 }
 
+/// Whether a column is for an entity that few items have, and so would be mostly blank.
+fn is_rare(cx: &DrawContext, column: &Column) -> bool {
+    let Column::Field(name) = column else { return false };
+    let is_entity = cx.evaluation.queue.outline.entities.iter().any(|entity| entity.field == *name);
+    is_entity && cx.list.profile().is_rare(name)
+}
+
 /// In Work, an item's age, severity and entity come before what a score or a triager made of it.
 fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
     let queue = &cx.evaluation.queue;
     let query = cx.list.query();
-    let mut suiting = suiting(queue, cx.list).into_iter();
+    let (rare, suiting): (Vec<Column>, Vec<Column>) =
+        suiting(queue, cx.list).into_iter().partition(|column| is_rare(cx, column));
+    let mut suiting = suiting.into_iter();
     let mut first = vec![Column::Together, Column::Age, Column::Weight];
     first.extend((query.tray == Some(Tray::WithOthers)).then_some(Column::Owner));
     first.push(if queue.severity.is_some() { Column::Severity } else { Column::Score });
@@ -390,6 +400,13 @@ fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
     third.extend([Column::Confidence, Column::Verdict]);
     third.extend(categories(cx).0);
     third.push(Column::Flags);
+    third.extend(rare);
+    // A blind review would show only dots for the items that wait.
+    if query.tray == Some(Tray::Inbox) && !cx.state.may_show(Content::Conclusions) {
+        for round in [&mut first, &mut second, &mut third] {
+            round.retain(|column| !cells::is_conclusion(cx, column));
+        }
+    }
     [
         Round { kept_for_title: 12, columns: asked_for },
         Round { kept_for_title: 18, columns: first },

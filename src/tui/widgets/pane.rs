@@ -1,7 +1,7 @@
 //! The reading pane. It follows the list's cursor, and keeps the reasons for the item's outcome in view under its text.
 
 use cutline_app::state::{Content, Derived, Lane, Topic};
-use cutline_core::queue::Marks;
+use cutline_core::queue::{Marks, Role};
 use cutline_engine::explain::format::{count, counted, value};
 use cutline_engine::explain::reasons::Extent;
 use ratatui::layout::Rect;
@@ -12,6 +12,7 @@ use super::reading::{Background, Reader};
 use super::{expansion, progress};
 use crate::action::Action;
 use crate::component::{Context, DrawContext};
+use crate::list::one_line;
 use crate::screen::{Screen, Target};
 use crate::sheet::{Sheet, Stop};
 use crate::text::{fit, heading};
@@ -93,10 +94,14 @@ impl ReadingPane {
         let telling = progress::telling_words(cx, row, item);
         let reader = Reader { cx, row, item, background, telling: telling.as_ref(), width, is_whole };
         let id = cx.evaluation.queue.id_of(&item.record);
-        let title = reader.title().unwrap_or(&id);
+        let rule =
+            cx.evaluation.queue.role_text(&item.record, Role::Rule).map(|rule| format!("rule {}", one_line(&rule)));
+        let is_excluded = cx.evaluation.queue.marks[row as usize].has(Marks::EXCLUDED);
+        let title = reader.title().or(rule.as_ref().filter(|_| !is_excluded)).unwrap_or(&id);
         let subtitle = subtitle(cx, row);
-        // A title that the border has no room for is the first line of the text.
-        let is_in_border = title.width() + subtitle.width() + 9 <= usize::from(area.width);
+        // Where some title is too long for the border, each title heads the text, so that the eye finds it in one place.
+        let widest = if reader.title().is_some() { cx.list.sizes().title.max(title.width()) } else { title.width() };
+        let is_in_border = widest + subtitle.width() + 9 <= usize::from(area.width);
         let inner = screen.panel(area, if is_in_border { title } else { "" }, &subtitle);
         screen.target(area, Target::Text);
 

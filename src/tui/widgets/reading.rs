@@ -154,9 +154,9 @@ impl Reader<'_> {
             grid.lines.push(heading(&format!("fields · {}", self.item.record.place.short()), self.width, cx.theme));
         }
         let label = label.next_multiple_of(2).min(self.width * 2 / 5);
-        let (telling, common) = own.split_at(own.partition_point(|field| self.interest(field) < Interest::Common));
-        grid.append(self.grid(telling, label));
-        grid.append(self.grid(common, label));
+        for alike in own.chunk_by(|one, other| self.interest(one) == self.interest(other)) {
+            grid.append(self.grid(alike, label));
+        }
         if !left_out.is_empty() {
             let more = counted(left_out.len() as u64, "more field");
             let more = format!("{more} of little interest: {} shows all", cx.key(Action::Detail));

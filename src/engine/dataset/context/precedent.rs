@@ -61,6 +61,11 @@ impl Precedents {
         Ok(Past { review, precedents })
     }
 
+    /// What has been decided about the other items of an item's incident, and of each of its entities, under any rule.
+    pub fn of_entities(&self, queue: &Queue, row: usize, record: &Record) -> Result<Vec<Precedent>> {
+        self.among(Traits::in_queue(queue, record).of_entities(), Some(&Subject::of(queue, row, record)))
+    }
+
     /// False when no review keeps the item from closing, as far as is known without a query.
     pub(crate) fn may_be_held(&self, subject: &Subject) -> bool {
         self.loaded.as_ref().is_none_or(|loaded| loaded.reviews.hold(subject).is_some())

@@ -28,6 +28,8 @@ pub struct Profile {
 #[derive(Clone)]
 pub struct FieldSummary {
     pub name: String,
+    /// How many items of the sample have a value.
+    filled: usize,
     /// Nine in ten values take no more columns than this.
     pub width: usize,
     /// The short values with their counts, the commonest first.
@@ -61,6 +63,11 @@ impl Profile {
         self.items >= 20 && commonest.is_some_and(|(usual, count)| usual == value && count * 2 > self.items)
     }
 
+    /// Whether fewer than a quarter of the items have this field.
+    pub fn is_rare(&self, name: &str) -> bool {
+        self.field(name).is_some_and(|field| field.filled * 4 < self.items)
+    }
+
     /// The fields that sort most items into a few kinds, those with words for values first.
     pub fn categories(&self) -> Vec<&FieldSummary> {
         let mut fields: Vec<&FieldSummary> = self.fields.iter().filter(|field| field.is_category(self.items)).collect();
@@ -90,5 +97,5 @@ fn summarise((name, texts): (String, Vec<String>)) -> FieldSummary {
     }
     let mut values: Vec<(String, usize)> = counts.into_iter().collect();
     values.order_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
-    FieldSummary { name, width: widths[widths.len() * 9 / 10], values }
+    FieldSummary { name, filled: widths.len(), width: widths[widths.len() * 9 / 10], values }
 }

@@ -2,7 +2,7 @@
 
 use cutline_app::state::Content;
 use cutline_core::queue::{Role, Time, Truth};
-use cutline_engine::dataset::context::{Activity, EntityContext, Happening, IncidentContext, Link};
+use cutline_engine::dataset::context::{Activity, EntityContext, Happening, IncidentContext, Link, Surroundings};
 use cutline_engine::explain::format::{count, counted, span_of_time};
 use cutline_engine::store::{Precedent, Remark, Tally};
 use ratatui::style::Style;
@@ -132,10 +132,13 @@ impl Beside<'_> {
                 format!("{} {}", fact.label, fact.value)
             };
             let mut line = Line::from(Span::styled(padded(&fact.label, labels), self.cx.theme.quiet()));
-            line.push_span(Span::styled(padded(&shown, values.max(shown.width()) + 2), self.cx.theme.strong()));
+            let value = shown.strip_suffix(&fact.place).unwrap_or(&shown);
+            let rest = padded(&shown[value.len()..], values.max(shown.width()) + 2 - value.width());
+            line.push_span(Span::styled(value.to_owned(), self.cx.theme.strong()));
+            line.push_span(Span::raw(rest));
             let counts = if shown.width() <= values { counts } else { 0 };
             line.spans.extend(fact.remarks(counts, self.width.saturating_sub(line.width()), self.cx.theme));
-            sheet.stop_on_next_line(fact.link, name, labels, shown.width());
+            sheet.stop_on_next_line(fact.link, name, labels, value.width());
             sheet.lines.push(line);
         }
         let worst = surroundings.incident.as_ref().and_then(|incident| incident.worst.as_ref());
@@ -198,7 +201,7 @@ impl Beside<'_> {
         };
         Fact {
             label: context.entity.label.clone(),
-            value: one_line(&context.value),
+            value: one_line(without_display_name(&context.value)),
             place: self.place_in(&context.entity.field),
             link: Link::Entity(context.entity.field.clone(), context.value.clone()),
             count: nearby,
@@ -223,7 +226,7 @@ impl Beside<'_> {
         let mut spans = Vec::new();
         for (bin, &items) in bins.iter().enumerate() {
             // The bars stop short of the top, so that those of neighbouring lines stay apart.
-            let bar = upright(0.85 * items as f64 / most, 0, 1);
+            let bar = upright(0.75 * items as f64 / most, 0, 1);
             spans.push(match items {
                 0 => Span::styled("·", theme.border()),
                 _ if bin == bins.len() / 2 => Span::styled(bar, theme.accent()),
@@ -293,7 +296,7 @@ impl Beside<'_> {
         // That a paper, a ticket or a message is the first of its kind goes without saying.
         let has_entities = !queue.outline.entities.is_empty() && !is_mail(self.cx.evaluation);
         let has_kinds = queue.roles.contains_key(&Role::Rule) || has_entities;
-        if !self.is_open() || precedents.is_empty() && !has_kinds {
+        if !self.is_open() {
             return Vec::new();
         }
         let mut texts = Vec::new();
@@ -301,21 +304,27 @@ impl Beside<'_> {
         for precedent in precedents {
             if texts.len() < MOST_PRECEDENTS && judged < Some(precedent.tally.judged()) {
                 judged = Some(precedent.tally.judged());
-                texts.push(self.counts(precedent));
+                texts.push(self.counts(precedent, ""));
             }
         }
-        let mut lines = Vec::from_iter(self.is_tall.then(|| heading("before", self.width, theme)));
-        let indent = if self.is_tall { 0 } else { self.label_width() };
-        let label = Span::styled("before", theme.quiet());
-        let Some(first) = precedents.first() else {
-            lines.extend(labelled(label, indent, "nothing like it has been decided", self.width, theme.quiet()));
-            return lines;
-        };
-        let remarks = self.remarks(&first.tally).into_iter().map(|text| (text, theme.text()));
-        texts.splice(1..1, remarks);
+        if let Some(first) = precedents.first() {
+            texts.splice(1..1, self.remarks(&first.tally).into_iter().map(|text| (text, theme.text())));
+        } else if has_kinds {
+            texts.push(("nothing like it has been reviewed".to_owned(), theme.quiet()));
+        }
+        if let Some(entity) = self.entity_with_a_past() {
+            texts.push(self.counts(entity, ", in any export"));
+            let noted = entity.tally.last_note.as_ref();
+            let noted = noted.filter(|_| precedents.first().is_none_or(|first| first.tally.last_note.is_none()));
+            texts.extend(noted.map(|noted| (format!("note {}", self.signed(noted)), theme.text())));
+        }
         if let Some(offer) = Offer::of(self.cx.state, &self.around.past) {
             texts.push((format!("{} {}", self.cx.key(Action::AddException), offer.invitation()), theme.accent()));
         }
+        let has_heading = self.is_tall && !texts.is_empty();
+        let mut lines = Vec::from_iter(has_heading.then(|| heading("before", self.width, theme)));
+        let indent = if self.is_tall { 0 } else { self.label_width() };
+        let label = Span::styled("before", theme.quiet());
         for (place, (text, style)) in texts.into_iter().enumerate() {
             let label = if place == 0 { label.clone() } else { Span::default() };
             lines.extend(labelled(label, indent, &text, self.width, style));
@@ -323,8 +332,22 @@ impl Beside<'_> {
         lines
     }
 
-    /// Such as `this rule and host: 41 times, 1 real and 40 benign`.
-    fn counts(&self, Precedent { likeness, tally }: &Precedent) -> (String, Style) {
+    /// The incident, or else the first entity, of which the store knows more real items than the lines above tell of.
+    fn entity_with_a_past(&self) -> Option<&Precedent> {
+        let Surroundings { incident, entities, .. } = self.around.surroundings.as_ref()?;
+        let alike = self.around.past.precedents.first().map_or(0, |first| first.tally.real);
+        self.around.of_entities.iter().find(|Precedent { likeness, tally }| {
+            let field = &likeness.shared[0].0;
+            let in_incident =
+                incident.as_ref().filter(|incident| incident.field == *field).map(|incident| incident.real);
+            let of_entity = entities.iter().find(|context| context.entity.field == *field);
+            let told = in_incident.or(of_entity.map(|context| context.real_before)).unwrap_or(0);
+            tally.real > alike.max(told as u64)
+        })
+    }
+
+    /// Such as `this rule and host: 1 real, 40 benign`. `scope` follows what the items share.
+    fn counts(&self, Precedent { likeness, tally }: &Precedent, scope: &str) -> (String, Style) {
         let terms = self.cx.terms;
         let what = if likeness.shared.is_empty() { "nearly this" } else { "this" };
         let counts = [(tally.real, terms.real), (tally.benign, terms.benign), (tally.unsure, "unsure")];
@@ -332,7 +355,8 @@ impl Beside<'_> {
             counts.iter().filter(|(items, _)| *items > 0).map(|(items, word)| format!("{} {word}", count(*items)));
         let outcome = if tally.judged() == 0 { "only a note".to_owned() } else { parts.collect::<Vec<_>>().join(", ") };
         let style = if tally.real > 0 { self.cx.theme.real() } else { self.cx.theme.benign() };
-        (format!("{what} {}: {outcome}", likeness.name), style)
+        let name = if likeness.name == "incident" && is_mail(self.cx.evaluation) { "thread" } else { &likeness.name };
+        (format!("{what} {name}{scope}: {outcome}"), style)
     }
 
     /// The last judgement, and the last note if that is about another item.
@@ -353,6 +377,12 @@ impl Beside<'_> {
         let note = note.as_ref().map(|note| format!(": “{}”", one_line(note))).unwrap_or_default();
         format!("by {} on {day}{note}", stamp.who)
     }
+}
+
+/// The address of `Ann Lee <ann@example.com>`, which is the part that tells senders apart. Any other value stays whole.
+fn without_display_name(value: &str) -> &str {
+    let address = value.strip_suffix('>').and_then(|opened| opened.rsplit_once('<'));
+    address.map(|(_, address)| address).filter(|address| address.contains('@')).unwrap_or(value)
 }
 
 /// An item's truth in the queue's words. Empty for an item without a label.

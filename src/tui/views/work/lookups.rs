@@ -8,7 +8,7 @@ use cutline_app::state::{Derived, Lane, Revision, Topic};
 use cutline_core::queue::Marks;
 use cutline_engine::dataset::Analysis;
 use cutline_engine::dataset::context::{ContextIndex, Precedents, Surroundings};
-use cutline_engine::store::Past;
+use cutline_engine::store::{Past, Precedent};
 use eyre::Result;
 
 use crate::component::Context;
@@ -19,6 +19,8 @@ pub(crate) struct Around {
     /// `None` until the index has been built.
     pub(crate) surroundings: Option<Surroundings>,
     pub(crate) past: Past,
+    /// What was decided about the item's incident and each of its entities, in any export.
+    pub(crate) of_entities: Vec<Precedent>,
 }
 
 /// What an answer was worked out from: the store as of a revision, and an index by its address.
@@ -123,9 +125,11 @@ impl Job {
             *precedents = Precedents::open(&self.analysis.request, 0)?;
         }
         let past = precedents.as_ref().map(|precedents| precedents.past_of(queue, row as usize, &record));
+        let of_entities = precedents.as_ref().map(|precedents| precedents.of_entities(queue, row as usize, &record));
         Ok(Around {
             surroundings: self.index.as_ref().map(|index| index.surroundings(queue, row, &record)).transpose()?,
             past: past.transpose()?.unwrap_or_default(),
+            of_entities: of_entities.transpose()?.unwrap_or_default(),
         })
     }
 }

@@ -63,7 +63,8 @@ impl SavedViews {
             choices.push(Choice::Remove);
         }
         cx.open(Picker::with_asides("Views", lines, move |index, cx| match choices.swap_remove(index) {
-            Choice::Show(wanted) => cx.change_query(|query| *query = *wanted),
+            // Someone who has searched the inbox in vain goes on to look for the same thing elsewhere.
+            Choice::Show(wanted) => cx.change_query(|query| *query = Query { search: query.search.take(), ..*wanted }),
             Choice::Restore(view) => cx.attempt(|cx| restore(&view, cx)),
             Choice::Save => cx.send(Action::SaveView),
             Choice::Remove => choose_to_remove(&saved, cx),
