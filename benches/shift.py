@@ -42,7 +42,7 @@ def write_export(path: Path, first: int, items: int, day: int, days: int) -> Non
         for number in range(first, first + items):
             seconds = START + SECONDS_A_DAY * day + SECONDS_A_DAY * days * (number - first) // items
             moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-            rule = int(200 * chance.random() ** 3)
+            rule = int(100 * chance.random() ** 3)
             host = int(20_000 * chance.random() ** 4)
             user = int(50_000 * chance.random() ** 3)
             address = f"10.{chance.randrange(4)}.{chance.randrange(256)}.{chance.randrange(256)}"

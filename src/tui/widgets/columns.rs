@@ -449,5 +449,8 @@ pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
         granted.push(Fitted { place, column: Column::Title, width: room.saturating_sub(1) });
     }
     granted.sort_by_key(|fitted| fitted.place);
+    if let Some(last) = granted.last_mut().filter(|_| !has_title) {
+        last.width += room;
+    }
     granted
 }

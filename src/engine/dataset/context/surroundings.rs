@@ -9,6 +9,9 @@ use super::index::{ContextIndex, seconds};
 const HOUR: i64 = 3600;
 /// The stretches of time that an entity's items are counted in, with the item in the middle.
 const WINDOWS: [(i64, &str); 3] = [(24 * HOUR, "24 h"), (30 * 24 * HOUR, "30 d"), (365 * 24 * HOUR, "a year")];
+/// The stretch of time for at least [`LEAST_BURST`] items that all lie within it.
+const CLOSE_WINDOW: (i64, &str) = (2 * HOUR, "2 h");
+const LEAST_BURST: usize = 5;
 /// An odd number, so that one bin is the item's own.
 const BINS: usize = 13;
 /// How many other items the timeline shows.
@@ -58,6 +61,12 @@ pub struct Activity {
     pub window: &'static str,
     /// The item's own bin is the middle one.
     pub bins: [usize; BINS],
+}
+
+impl Activity {
+    pub fn items(&self) -> usize {
+        self.bins.iter().sum()
+    }
 }
 
 /// One item of a timeline.
@@ -131,19 +140,22 @@ impl ContextIndex {
         places.iter().filter(|&&place| self.truth(queue, place) == Truth::Real).count()
     }
 
+    /// The shortest of the usual windows that holds another item. A burst that fills one bin is looked at more closely.
     fn activity(&self, places: &[u32], own: u32) -> Option<Activity> {
         let middle = self.all.time_of(own as usize)?.seconds();
-        for (span, window) in WINDOWS {
-            let mut edges = [0; BINS + 1];
-            for (bin, edge) in edges.iter_mut().enumerate() {
-                let moment = middle - span / 2 + span * bin as i64 / BINS as i64;
-                *edge = places.partition_point(|&place| seconds(&self.all, place) < moment);
-            }
-            if edges[BINS] - edges[0] > 1 {
-                return Some(Activity { window, bins: std::array::from_fn(|bin| edges[bin + 1] - edges[bin]) });
-            }
+        let mut all = WINDOWS.into_iter().map(|window| self.activity_in(window, places, middle));
+        let usual = all.find(|activity| activity.items() > 1)?;
+        let close = self.activity_in(CLOSE_WINDOW, places, middle);
+        Some(if usual.items() >= LEAST_BURST && close.items() == usual.items() { close } else { usual })
+    }
+
+    fn activity_in(&self, (span, window): (i64, &'static str), places: &[u32], middle: i64) -> Activity {
+        let mut edges = [0; BINS + 1];
+        for (bin, edge) in edges.iter_mut().enumerate() {
+            let moment = middle - span / 2 + span * bin as i64 / BINS as i64;
+            *edge = places.partition_point(|&place| seconds(&self.all, place) < moment);
         }
-        None
+        Activity { window, bins: std::array::from_fn(|bin| edges[bin + 1] - edges[bin]) }
     }
 
     fn distance(&self, one: u32, other: u32) -> i64 {

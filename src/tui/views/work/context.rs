@@ -23,8 +23,6 @@ use crate::words::is_mail;
 
 /// The width of the labels, which holds `destination` and a space.
 const WIDEST_LABEL: usize = 12;
-/// Besides the narrowest precedent, one wider is shown.
-const MOST_PRECEDENTS: usize = 2;
 
 /// Makes the lines for one item at one width.
 pub(super) struct Beside<'a> {
@@ -192,7 +190,7 @@ impl Beside<'_> {
 
     fn entity(&self, context: &EntityContext) -> Fact {
         let activity = context.activity.as_ref();
-        let near = activity.map_or(0, |activity| activity.bins.iter().sum());
+        let near = activity.map_or(0, Activity::items);
         let in_all = format!("{} in all", count(context.items as u64));
         let nearby = match activity {
             Some(activity) => format!("{} in {}", count(near as u64), activity.window),
@@ -300,15 +298,13 @@ impl Beside<'_> {
             return Vec::new();
         }
         let mut texts = Vec::new();
-        let mut judged = None;
-        for precedent in precedents {
-            if texts.len() < MOST_PRECEDENTS && judged < Some(precedent.tally.judged()) {
-                judged = Some(precedent.tally.judged());
-                texts.push(self.counts(precedent, ""));
-            }
-        }
-        if let Some(first) = precedents.first() {
-            texts.splice(1..1, self.remarks(&first.tally).into_iter().map(|text| (text, theme.text())));
+        if let Some((first, wider)) = precedents.split_first() {
+            texts.push(self.counts(first, ""));
+            texts.extend(self.remarks(&first.tally).into_iter().map(|text| (text, theme.text())));
+            // One wider precedent is shown, and a real item in it comes before any number of benign ones.
+            let with_real = wider.iter().find(|other| other.tally.real > first.tally.real);
+            let with_more = wider.iter().find(|other| other.tally.judged() > first.tally.judged());
+            texts.extend(with_real.or(with_more).map(|other| self.counts(other, "")));
         } else if has_kinds {
             texts.push(("nothing like it has been reviewed".to_owned(), theme.quiet()));
         }
