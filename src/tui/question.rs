@@ -3,7 +3,7 @@
 
 use cutline_app::state::{Command, Content, LoadProgress, TriageState};
 use cutline_core::policy::Cut;
-use cutline_core::queue::{Doubt, Role, Warning, WarningKind};
+use cutline_core::queue::{Doubt, Role, Warning, WarningKind, shown_name};
 
 use super::action::Action;
 use super::component::Context;
@@ -56,7 +56,7 @@ impl Question {
         let likely = evaluation.likely_truths.first().filter(|_| !has_labels(evaluation));
         let (text, why, action) = match (evaluation.cut, likely) {
             (Cut::Nothing, Some(field)) => (
-                format!("Learn a score from the labels in {field}?"),
+                format!("Learn a score from the labels in {}?", shown_name(field)),
                 "Nothing can close without a score.",
                 Action::Learn,
             ),

@@ -15,6 +15,7 @@ mod messages;
 mod models;
 mod next_policy;
 mod outputs;
+mod precedent;
 mod pty;
 mod report;
 mod review;

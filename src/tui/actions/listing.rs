@@ -2,7 +2,7 @@
 
 use cutline_app::state::Content;
 use cutline_core::policy::Outcome;
-use cutline_core::queue::Role;
+use cutline_core::queue::{Role, shown_name};
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::TextSearch;
 
@@ -76,7 +76,7 @@ fn sort_picker(cx: &Context) -> Picker {
     let mut names = Vec::new();
     for sort in &sorts {
         let aside = if *sort == cx.list.query().sort { "now; again reverses it" } else { "" };
-        names.push((sort.name(cx.state.evaluation()).to_owned(), aside.to_owned()));
+        names.push((shown_name(sort.name(cx.state.evaluation())), aside.to_owned()));
     }
     Picker::with_asides("Sort by", names, move |index, cx| sort_by(sorts[index].clone(), cx))
 }
@@ -128,7 +128,7 @@ fn fold_picker(cx: &Context) -> Picker {
         fields.insert(0, None);
     }
     let names = fields.iter().map(|field| field.as_deref().unwrap_or("(nothing)"));
-    let choices = names.map(|name| (name.to_owned(), String::new())).collect();
+    let choices = names.map(|name| (shown_name(name), String::new())).collect();
     Picker::with_asides("Fold by", choices, move |index, cx| {
         cx.change_query(|query| {
             query.slice = None;

@@ -1,6 +1,7 @@
 //! Choosing one of a list of names. Typing narrows the choices.
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
+use cutline_core::queue::shown_name;
 use ratatui::layout::Rect;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
@@ -41,13 +42,13 @@ pub(crate) struct Picker {
 }
 
 impl Picker {
-    /// A picker of plain names. `on_choice` gets the chosen name.
+    /// A picker of fields. `on_choice` gets the chosen name.
     pub(crate) fn new(
         title: &'static str,
         choices: Vec<String>,
         on_choice: impl FnOnce(String, &mut Context) + 'static,
     ) -> Picker {
-        let plain = choices.iter().map(|choice| (choice.clone(), String::new())).collect();
+        let plain = choices.iter().map(|choice| (shown_name(choice), String::new())).collect();
         Picker::with_asides(title, plain, move |index, cx| on_choice(choices[index].clone(), cx))
     }
 

@@ -284,7 +284,7 @@ fn a_search_hit_shows_its_own_names_and_its_host() {
     let mut driver = Driver::csv(&hit.replace('\n', ""));
     driver.resize(140, 36).shows("╭ Login failed · low").shows("08:00 db-04").lacks("_source").lacks("wazuh-1");
     assert!(driver.find("data.tty").1 <= driver.find("rule.mail").1);
-    driver.keys("\n").shows("wazuh-1").lacks("_source");
+    driver.keys("\n").shows("wazuh-1").lacks("_source").keys("\x1Bs").shows("agent.name").lacks("_source");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cutline_app::state::{Content, Derived, Event, Lane, Revision, Topic};
 use cutline_core::policy::{self, Outcome, Slice};
-use cutline_core::queue::{FieldColumn, Role};
+use cutline_core::queue::{FieldColumn, Role, shown_name};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, counted};
@@ -249,7 +249,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
         return screen
             .message(inner, "A slice of a few items would give their truth away, so a blind review has none.");
     }
-    let field = slices.field.as_deref().unwrap_or("field");
+    let field = shown_name(slices.field.as_deref().unwrap_or("field"));
     let how_many = slices.rows().map_or("…".to_owned(), |rows| counted(rows.len() as u64, "value"));
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::ChooseField));
     let inner = screen.panel(area, &format!("By {field}"), &format!("{how_many} · {}", dashboard::NONE_FOR_SLICES));
@@ -263,7 +263,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
     };
     let rows = &counted.rows;
     let table = Table::fitting(cx, inner.width.into());
-    table.draw_headings(&mut screen.pen(inner, 0), cx, field, slices.sort);
+    table.draw_headings(&mut screen.pen(inner, 0), cx, &field, slices.sort);
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let window = slices.cursor.window(rows.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {

@@ -173,7 +173,8 @@ fn subtitle(cx: &DrawContext) -> String {
     {
         parts.push(format!("{} by {}", counted(list.listing().rows.len() as u64, "fold"), shown_name(field)));
     }
-    let oldest = list.pile_counts().and_then(|counts| counts.oldest).filter(|_| *query == Query::inbox(cx.state));
+    let is_inbox = query.tray.is_some() && *query == Query::inbox(cx.state);
+    let oldest = list.pile_counts().and_then(|counts| counts.oldest).filter(|_| is_inbox);
     let now = evaluation.request.now.unwrap_or_else(Timestamp::now);
     parts.push(oldest.map_or(order, |time| format!("oldest {}", age(time.timestamp(), now))));
     parts.join(" · ")
