@@ -101,7 +101,8 @@ fn a_field_lists_its_items_and_esc_returns_to_the_same_row_and_field() {
     assert_eq!(driver.keys("j→\n").shows("incident i1").listed(), [1, 2]);
     assert_eq!(driver.keys("\x1B\x1B\x1B").shows("Inbox").app.list().current(), Some(4));
     assert_eq!(driver.keys("\n").listed(), [4, 2, 1]);
-    assert_eq!(driver.keys("\x1B\x1B").click("north").shows("site north").listed(), [0, 4, 3]);
+    assert_eq!(driver.keys("\x1B\x1B←\n").shows("site north · 3 items").listed(), [0, 4, 3]);
+    assert_eq!(driver.keys("\x1B").click("backup").shows("user backup · 1 item").listed(), [4]);
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn a_learned_score_hides_no_earlier_item_from_the_context() {
     let mut driver = Driver::csv(&text);
     driver.resize(140, 36).keys("L2/a899\nvevery\n");
     assert!(driver.evaluation().queue.len() < 900);
-    driver.shows("2 in all").keys("→\n").shows("host rare").shows("1 item the score learned from");
+    driver.shows("2 in a year").keys("→\n").shows("host rare").shows("1 item the score learned from");
     driver.keys("j").shows("id a0").keys("r").shows("can only be read");
 }
 
