@@ -10,6 +10,7 @@ mod monkey;
 mod reading;
 mod screens;
 mod serving;
+mod shift;
 mod tour;
 mod tuning;
 mod verdict;
