@@ -91,7 +91,8 @@ pub(crate) fn breakdown(
     let columns = Columns::of(&rows, width);
     let mut lines = Vec::new();
     for row in &rows {
-        let is_short = extent == Extent::Folded && row.evidence.width() <= columns.evidence;
+        let is_short =
+            extent == Extent::Folded && row.evidence.width() <= columns.evidence && words(row).width() < columns.words;
         if is_short {
             lines.push(columns.on_one_line(row, theme));
         } else {
@@ -163,30 +164,45 @@ impl Columns {
         let whole = row.in_full();
         let has_room = whole.width() <= self.evidence || row.evidence.width() + LEAST_MORE <= self.evidence;
         let text = if has_room { &whole } else { &row.evidence };
-        let mut spans = self.head(row, &words(row), theme);
+        let mut spans = self.head(row, &without_its_middle(&words(row), self.words.saturating_sub(1)), theme);
         spans.push(Span::styled(fit(text, self.evidence).into_owned(), evidence_style(row, theme)));
         spans.into()
     }
 
-    /// `text` beside the reason when there is room, and under it when there is not.
+    /// The words and `text` each wrap in their own column. Where there is no room beside the words, `text` goes under them.
     fn wrapping(&self, row: &Row, text: &str, theme: Theme) -> Vec<Line<'static>> {
         let indent = self.words + self.meter + self.points;
-        let width = indent + self.evidence;
         let style = evidence_style(row, theme);
-        let words = words(row);
-        let is_long = words.width() >= self.words;
-        let mut lines = if is_long { wrapped(&words, width, theme.text()) } else { Vec::new() };
-        let head = self.head(row, if is_long { "" } else { &words }, theme);
-        if self.evidence >= LEAST_EVIDENCE || text.is_empty() {
-            let mut beside = labelled(Span::raw(""), indent, text, width, style);
-            beside[0].spans.splice(..1, head);
-            lines.extend(beside);
-        } else {
-            lines.push(head.into());
-            lines.extend(labelled(Span::raw(""), 2, text, width, style));
+        let mut lines: Vec<Line> = Vec::new();
+        let without_points = Row { points: String::new(), share: 0.0, ..row.clone() };
+        for piece in wrapped(&words(row), self.words.saturating_sub(2), style) {
+            let own = if lines.is_empty() { row } else { &without_points };
+            let hanging = if lines.is_empty() { "" } else { " " };
+            lines.push(self.head(own, &format!("{hanging}{piece}"), theme).into());
+        }
+        if self.evidence < LEAST_EVIDENCE {
+            let under = labelled(Span::raw(""), 2, text, indent + self.evidence, style);
+            return if text.is_empty() { lines } else { [lines, under].concat() };
+        }
+        for (place, piece) in wrapped(text, self.evidence, style).into_iter().enumerate() {
+            if place == lines.len() {
+                lines.push(" ".repeat(indent).into());
+            }
+            lines[place].spans.extend(piece.spans);
         }
         lines
     }
+}
+
+/// Words that are too long keep their opening and their end, since the end has the value.
+fn without_its_middle(words: &str, width: usize) -> String {
+    if words.width() <= width {
+        return words.to_owned();
+    }
+    let opening = fit(words, width / 3);
+    let mut ends = words.char_indices().map(|(start, _)| &words[start..]);
+    let end = ends.find(|end| opening.width() + end.width() <= width).unwrap_or_default();
+    format!("{opening}{end}")
 }
 
 fn words(row: &Row) -> String {

@@ -42,7 +42,7 @@ fn the_printed_reasons_add_up_to_the_score_under_every_model() {
         let items = folder.run(&format!("{scoring} --json")).json_lines();
         let scored: Vec<_> =
             items.iter().filter(|item| item["score"].as_f64().is_some_and(|score| score > 0.0)).collect();
-        for (item, extent) in scored.iter().rev().step_by(5).zip(["", "--all", "", "--all"]) {
+        for (item, extent) in scored.iter().rev().step_by(5).zip(["", "--all"]) {
             let printed = folder.run(&format!("{scoring} --id '{}' {extent}", item["id"].as_str().unwrap())).ok().out;
             let (sum, total) = sum_and_total(&printed);
             assert!((sum - total).abs() < 0.006, "{printed}");

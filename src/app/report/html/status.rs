@@ -23,7 +23,6 @@ const CHARTED: usize = 12;
 pub fn page(status: &Status, store: &Path) -> Result<String> {
     let health = &status.health;
     let target = health.max_miss;
-    let quarters = health.quarter.iter().filter(|_| health.stop.is_some()).chain(&health.last_quarter);
     let context = json!({
         "store": store.file_name().unwrap_or_default().to_string_lossy(),
         "written": live::moment(status.now),
@@ -32,7 +31,7 @@ pub fn page(status: &Status, store: &Path) -> Result<String> {
         "state": health.state.name(),
         "headline": headline(status),
         "answer": health.stop.as_ref().map_or_else(|| live::state(health), live::stop_with_its_cause),
-        "other_quarters": quarters.map(|quarter| quarter_row(quarter, target)).collect::<Value>(),
+        "last_quarter": health.last_quarter.as_ref().map(|quarter| quarter_row(quarter, target)),
         "behind": live::behind(&health.waiting),
         "target": percent(target),
         "totals": figures(&status.totals, target),
@@ -95,7 +94,6 @@ fn quarter_row(quarter: &Quarter, target: f64) -> Value {
     let mut row = figures(&quarter.totals, target);
     row["name"] = quarter.name().into();
     row["state"] = quarter.state.name().into();
-    row["sentence"] = live::quarter(quarter, target).into();
     row
 }
 
@@ -123,7 +121,7 @@ fn chart(months: &[Month], target: f64) -> Option<Chart> {
     let top = ticks.last().copied()?;
     let right = months.len() as f64;
     let description = "The estimated share of incidents missed in each month, with its 95% interval and the target";
-    let mut chart = Chart::new(description.to_owned(), (760.0, 200.0), (0.0, 0.0), (right, top));
+    let mut chart = Chart::new(description.to_owned(), (760.0, 180.0), (0.0, 0.0), (right, top));
     chart.y_axis("share of incidents missed", ticks.into_iter().map(|tick| (tick, percent(tick))));
     chart.x_axis((0..).zip(months).map(|(place, month)| (f64::from(place) + 0.5, months::name(month.first_day))));
     chart.path("limit", [(0.0, target), (right, target)]);

@@ -77,7 +77,8 @@ fn centred(pen: &mut Pen, place: usize, month_width: usize, text: &str, style: S
     pen.at(LABELS + place * month_width + margin).left(text, month_width - margin, style);
 }
 
-/// The plot's upright axis. The target lies in the middle of a line, so that its rule is drawn where it belongs.
+/// The plot's upright axis. It is a square root, since a few lines must tell 1% from 5% and still hold 40%. The target lies
+/// in the middle of a line, so that its rule is drawn where it belongs.
 struct Scale {
     target: f64,
     /// The line of the target, counted from the bottom.
@@ -88,17 +89,23 @@ struct Scale {
 impl Scale {
     fn of(months: &[Month], target: f64, lines: usize) -> Scale {
         let top_line = lines.saturating_sub(1);
-        let target_line = ((top_line as f64 * target / months::chart_top(months, target)) as usize).max(1);
+        let target_line = ((top_line as f64 * (target / months::chart_top(months, target)).sqrt()) as usize).max(1);
         Scale { target, target_line, top_line }
     }
 
     /// A rate's height in lines, which may be over the top.
     fn height(&self, rate: f64) -> f64 {
-        rate / self.target * self.target_line as f64
+        (rate / self.target).sqrt() * self.target_line as f64
     }
 
     fn rate_at(&self, line: usize) -> f64 {
-        self.target * line as f64 / self.target_line as f64
+        self.target * (line as f64 / self.target_line as f64).powi(2)
+    }
+
+    /// The top has a label, and so has the middle on each side of the target.
+    fn is_labelled(&self, line: usize) -> bool {
+        let middles = [self.target_line / 2, self.top_line.midpoint(self.target_line)];
+        (line == self.top_line || self.top_line > 6 && middles.contains(&line)) && self.rate_at(line) <= 1.0
     }
 
     /// What a line shows of an interval. An arrow says that the interval or the estimate lies above the plot.
@@ -130,7 +137,7 @@ fn draw_plot_line(pen: &mut Pen, months: &[Month], month_width: usize, scale: &S
         pen.put(&"╌".repeat(width), theme.caution());
     } else if line == 0 {
         pen.right("0%", LABELS - 2, theme.quiet()).put(" └", theme.border()).put(&"─".repeat(width), theme.border());
-    } else if line == scale.top_line || scale.top_line > 8 && line == scale.top_line.midpoint(scale.target_line) {
+    } else if scale.is_labelled(line) {
         pen.right(&percent(scale.rate_at(line)), LABELS - 2, theme.quiet()).put(" ┤", theme.border());
     } else {
         pen.at(LABELS - 1).put("│", theme.border());
