@@ -43,7 +43,10 @@ pub fn run(args: Args) -> Result<Answer> {
     let saved = policy_output.filter(|output| tuning.best.is_some() || reach.is_some() && !output.path().exists());
     if let Some(output) = &saved {
         saving::write_policy(&evaluation, output)?;
-        console::say(&format!("Saved {}. {}", output.path().display(), saving::price(&evaluation)));
+        console::say(&format!("Saved {}.", output.path().display()));
+        if tuning.best.is_some() {
+            console::say(&saving::price(&evaluation));
+        }
     }
     let report =
         if args.json { console::pretty(&as_json(&evaluation, &tuning)) } else { as_text(&evaluation, &tuning) };

@@ -18,7 +18,7 @@ pub fn as_text(status: &Status) -> String {
     let health = &status.health;
     let mut text = paragraph("State", &live::state(health));
     if let Some(quarter) = health.quarter.filter(|_| health.stop.is_some()) {
-        text += &paragraph("Quarter", &live::quarter(&quarter, health.max_miss));
+        text += &paragraph("Quarter", &live::quarter(&quarter, quarter.max_miss));
     }
     if let Some(last) = &health.last_quarter {
         let result = format!(
@@ -166,6 +166,7 @@ fn quarter(quarter: &Quarter) -> Value {
     let own = json!({
         "quarter": quarter.name(),
         "state": quarter.state.name(),
+        "max_miss": quarter.max_miss,
         "progress": quarter.progress,
         "checked_until": quarter.checked_until.map(|day| day.to_string()),
     });

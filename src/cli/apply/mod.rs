@@ -90,13 +90,14 @@ pub fn refuse_closed_output() -> Result<()> {
     Ok(())
 }
 
-/// Says how a run came out, with `counts` as its one line. The answer is no while the store is stopped.
+/// Says how a run came out, with `counts` as its one line. The answer is no when a stop kept its items open.
 pub fn conclude(ending: &Ending, counts: &str) -> Answer {
     console::warn_of_each(&ending.warnings);
     console::say(counts);
-    let Some(stop) = &ending.health.stop else { return Answer::Done };
-    console::say(&live::stopped(stop));
-    Answer::No
+    if let Some(stop) = &ending.health.stop {
+        console::say(&live::stopped(stop));
+    }
+    if ending.was_stopped { Answer::No } else { Answer::Done }
 }
 
 /// A path that does not exist counts as a file, so that reading it gives the usual message.

@@ -44,6 +44,8 @@ pub struct Ending {
     pub warnings: Vec<String>,
     /// The running test, with this run's items and labels.
     pub health: Health,
+    /// A stop held when the last items were decided. One that their labels then brought about is only in `health`.
+    pub was_stopped: bool,
 }
 
 /// One run of a policy into a store.
@@ -249,6 +251,9 @@ impl Applier {
         applied.escalated += (batch.handed_on.len() + late.len()) as u64;
         applied.excluded += batch.exclusions.len() as u64;
         self.novelties.extend(logged.novelties);
+        if logged.held.iter().any(|(_, hold)| matches!(hold, Hold::Stop)) {
+            self.stop = self.store.recorded_stop()?;
+        }
         if late.is_empty() { Ok(()) } else { escalate(&late) }
     }
 
@@ -281,7 +286,8 @@ impl Applier {
             warnings.push(live::state(&health));
         }
         warnings.extend(live::about_to_stop(&health.waiting).filter(|_| health.stop.is_none()));
-        Ok(Ending { applied: self.applied, warnings, health })
+        let was_stopped = self.stop.is_some() && health.stop.is_some();
+        Ok(Ending { applied: self.applied, warnings, health, was_stopped })
     }
 }
 

@@ -21,3 +21,4 @@ pub mod sheet;
 
 pub use applier::{Applied, Applier, Ending, SAMPLE_SHARE, in_place};
 pub use decisions::Decisions;
+pub use policy::sign_off;

@@ -27,14 +27,15 @@ pub(super) fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
 }
 
 /// The terms on which the evaluation's policy runs.
-pub(super) fn sign_off(evaluation: &Evaluation) -> SignOff {
+pub fn sign_off(evaluation: &Evaluation) -> SignOff {
     let saved = evaluation.request.saved.as_deref();
     let is_as_saved = saved.is_some_and(|saved| decides_as(evaluation, &saved.rule));
+    let signature = match saved.map_or(Signature::Uncertified, |saved| saved.signature) {
+        Signature::Certified if !is_as_saved => Signature::Overridden,
+        signature => signature,
+    };
     SignOff {
-        signature: match saved.map_or(Signature::Uncertified, |saved| saved.signature) {
-            Signature::Certified if !is_as_saved => Signature::Overridden,
-            signature => signature,
-        },
+        signature,
         hash: saved.map(|saved| saved.hash.clone()),
         saved_by: saved.and_then(|saved| saved.saved_by.clone()),
         saved_at: saved.and_then(|saved| saved.saved_at),
@@ -42,7 +43,8 @@ pub(super) fn sign_off(evaluation: &Evaluation) -> SignOff {
         minutes: evaluation.goals.minutes,
         share: saved.and_then(|saved| saved.share),
         incidents_per_escalation: saved.and_then(|saved| saved.incidents_per_escalation),
-        expected: evaluation.request.expected,
+        // What the policy expects of a run was measured under its own rule.
+        expected: evaluation.request.expected.filter(|_| signature != Signature::Overridden),
         is_weighted: evaluation.queue.weight.is_some(),
     }
 }

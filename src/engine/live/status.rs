@@ -107,8 +107,7 @@ fn latest_day(days: &[Day], now: Timestamp) -> Option<Date> {
 }
 
 fn quarter_around(day: Date, days: &[Day], sign_off: Option<&SignOff>) -> Quarter {
-    let max_miss = sign_off.map_or(Goals::default().max_miss, |sign_off| sign_off.max_miss);
-    Quarter::around(day, days, max_miss, sign_off.is_none_or(|sign_off| !sign_off.is_weighted))
+    Quarter::around(day, days, sign_off.is_none_or(|sign_off| !sign_off.is_weighted))
 }
 
 impl Status {

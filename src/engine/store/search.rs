@@ -286,7 +286,8 @@ impl Store {
             // A label that came in a later pull is a check too.
             Some(SearchState::Unchecked) => {
                 "sampled AND NOT EXISTS (SELECT 1 FROM ledger WHERE ledger.key = closures.key AND is_label_late
-                    AND ledger.time = coalesce(closures.time, 0) AND (ledger.time > 0 OR title_text IS closures.title))"
+                    AND ledger.time IN (0, closures.time)
+                    AND (ledger.time > 0 OR ledger.title = 0 OR title_text IS closures.title))"
             }
             _ => "true",
         };

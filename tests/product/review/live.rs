@@ -162,6 +162,15 @@ fn labels_in_a_later_pull_are_checks_and_stop_the_policy_before_that_pull_closes
 }
 
 #[test]
+fn labels_that_come_with_their_closures_give_an_estimate_and_certify_nothing() {
+    let (folder, _) = signed_off();
+    folder.run("cutline apply past.csv --policy p.toml --sample 100%").ok();
+    let status = status(&folder);
+    assert_eq!(picked(&status, &["state", "unchecked"]), json!(["unproven", 800]));
+    assert_eq!(status["miss_rate"]["estimate"], 0.0);
+}
+
+#[test]
 fn the_alerts_of_one_incident_or_one_burst_are_one_miss() {
     let grouped = ("incident", "I-7", "--map group=incident");
     for (field, value, flags) in [grouped, ("title", "Odd login", ""), ("host", "web-3", "")] {

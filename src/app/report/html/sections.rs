@@ -1,6 +1,7 @@
 //! The report's words and figures, as the templates take them.
 
 use cutline_core::policy::{Backtest, Counts, Cut, Figures, Fitted, Floor, Headline, Load, Outcome, Setting, Trial};
+use cutline_engine::apply::sign_off;
 use cutline_engine::dataset::{Analysis, Evaluation, PolicyFile};
 use cutline_engine::explain::format::{amount, bound, capitalised, hours, percent, rounded};
 use cutline_engine::explain::terms::Terms;
@@ -70,6 +71,7 @@ pub(crate) fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
         "budget": sentences::budget(figures, evaluation.goals.budget),
         "incidents": figures.incidents.real,
         "missed": figures.incidents.missed,
+        "policy_file": evaluation.request.saved.as_ref().map(|_| live::sign_off(&sign_off(evaluation))),
         "price": (figures.counts.closed() > 0).then(|| format!("{} {}", live::price(&evaluation.price_in_force()), live::LIMITS)),
     })
 }

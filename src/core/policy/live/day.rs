@@ -32,6 +32,8 @@ pub struct Day {
     pub incidents_per_escalation: Option<f64>,
     /// An analyst's minutes for each item.
     pub minutes: f64,
+    /// The policy's target.
+    pub max_miss: f64,
 }
 
 impl Day {

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use super::day::{Day, by_date, share, sum};
 use super::likelihood::SeenIncidents;
 use super::totals::Totals;
-use crate::policy::DELTA;
+use crate::policy::{DELTA, Goals};
 
 /// The shares of the target that the evidence is gathered for.
 const BETTER: [f64; 4] = [0.0, 0.2, 0.4, 0.6];
@@ -47,6 +47,8 @@ impl LiveState {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quarter {
     pub first_day: Date,
+    /// The target of the quarter's last day, so that a later policy does not change its result.
+    pub max_miss: f64,
     pub state: LiveState,
     pub totals: Totals,
     /// How far the evidence has come towards a certificate, from 0 to 1.
@@ -62,11 +64,12 @@ impl Quarter {
 
     /// The quarter that holds `date`. `days` are in order, and may reach beyond the quarter. `can_certify` is false when
     /// the sample is not one of items.
-    pub fn around(date: Date, days: &[Day], target: f64, can_certify: bool) -> Quarter {
+    pub fn around(date: Date, days: &[Day], can_certify: bool) -> Quarter {
         let first_day = Quarter::first_day_of(date);
         let start = days.partition_point(|day| day.date < first_day);
         let end = days.partition_point(|day| Quarter::first_day_of(day.date) <= first_day);
         let days = &days[start..end];
+        let target = days.last().map_or(Goals::default().max_miss, |day| day.max_miss);
         let totals = Totals::of(days);
         let checked_until = by_date(days).filter(|parts| is_fully_checked(parts)).last().map(|parts| parts[0].date);
         let counted = &days[..days.partition_point(|day| Some(day.date) <= checked_until)];
@@ -80,7 +83,7 @@ impl Quarter {
         } else {
             LiveState::Unproven
         };
-        Quarter { first_day, state, totals, progress, checked_until }
+        Quarter { first_day, max_miss: target, state, totals, progress, checked_until }
     }
 
     /// Such as `2026 Q2`.

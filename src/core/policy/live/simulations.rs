@@ -144,6 +144,7 @@ impl Arrivals {
             findings: Findings::of(&known),
             incidents_per_escalation: Some(caught_alerts / (caught_alerts + BENIGN_ESCALATIONS_PER_INCIDENT)),
             minutes: 10.0,
+            max_miss: TARGET,
         }
     }
 }
@@ -167,7 +168,7 @@ fn share_of_quarters(quarters: u64, incidents_per_day: f64, miss_rate: f64, want
         let mut world = World::new(seed, incidents_per_day);
         (0..QUARTER_DAYS).any(|_| {
             world.step(miss_rate);
-            Quarter::around(START, &world.days, TARGET, true).state == wanted
+            Quarter::around(START, &world.days, true).state == wanted
         })
     });
     seen.count() as f64 / quarters as f64

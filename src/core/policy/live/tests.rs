@@ -32,6 +32,7 @@ fn day(number: i64, found: u64) -> Day {
         },
         incidents_per_escalation: Some(0.12),
         minutes: 10.0,
+        max_miss: TARGET,
     }
 }
 
@@ -40,7 +41,7 @@ fn days(count: i64, found: u64) -> Vec<Day> {
 }
 
 fn state(days: &[Day]) -> LiveState {
-    Quarter::around(START, days, TARGET, true).state
+    Quarter::around(START, days, true).state
 }
 
 fn real(sighting: Sighting, burst: Option<i64>, hour: Option<i64>) -> RealItem {
@@ -102,8 +103,15 @@ fn a_very_large_queue_is_stopped_too() {
 fn a_quarter_is_certified_by_enough_clean_days_and_starts_afresh() {
     assert_eq!(state(&days(20, 0)), LiveState::Unproven);
     assert_eq!(state(&days(30, 0)), LiveState::Certified);
-    assert_eq!(Quarter::around(date(2026, 7, 2), &days(95, 0), TARGET, true).state, LiveState::Unproven);
+    assert_eq!(Quarter::around(date(2026, 7, 2), &days(95, 0), true).state, LiveState::Unproven);
     assert_eq!(state(&days(30, 1)), LiveState::Refuted);
+}
+
+#[test]
+fn a_quarter_keeps_the_target_that_it_was_held_to() {
+    let mut all = days(95, 1);
+    all[94].max_miss = 0.5;
+    assert_eq!(state(&all), LiveState::Refuted);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The last stage: adds the advice and the doubts, which need the finished figures, and puts the warnings in order.
 
 use cutline_core::policy::Cut;
-use cutline_core::queue::{Doubt, Role, Warning};
+use cutline_core::queue::{Doubt, Role, Warning, WarningKind};
 use cutline_read::UnusedFields;
 use eyre::Result;
 
@@ -18,6 +18,11 @@ pub(super) fn advise(indexed: Indexed) -> Result<Evaluation> {
     let doubts = doubts_about(&evaluation, loader)?;
     evaluation.analysis.warnings.extend(doubts);
     evaluation.drop_accepted_doubts();
+    let request = &loader.request;
+    if !request.mode.is_measuring() && request.saved.as_ref().is_some_and(|saved| saved.saved_at.is_some()) {
+        // A saved policy names its zone, and a scheduled run must not repeat what was said when it was saved.
+        evaluation.analysis.warnings.retain(|warning| warning.kind != WarningKind::Zoneless);
+    }
     Warning::arrange(&mut evaluation.analysis.warnings);
     Ok(evaluation)
 }

@@ -48,7 +48,7 @@ impl DayChange {
 fn count_findings(connection: &Connection, key: DayKey) -> rusqlite::Result<()> {
     // An incident counts on the first day that has a real item of the same fate. One that was escalated is no miss,
     // unless every escalation of it has turned out benign.
-    const REAL: &str = "SELECT fate, truth = 2, incident, burst, hour, incident NOT NULL AND (
+    const REAL: &str = "SELECT iif(is_checked, fate, min(fate, 2)), truth = 2, incident, burst, hour, incident NOT NULL AND (
             EXISTS (SELECT 1 FROM ledger WHERE incident = own.incident AND truth = 3 AND fate = own.fate AND day < own.day)
             OR own.fate >= 2 AND EXISTS (
                 SELECT 1 FROM ledger WHERE incident = own.incident AND truth IN (0, 2, 3) AND fate < 2))
@@ -92,8 +92,8 @@ pub(crate) struct Course {
 
 impl Course {
     pub(super) fn read(connection: &Connection, start: i64) -> rusqlite::Result<Course> {
-        const DAYS: &str = "SELECT days.*, incidents_per_escalation, minutes
-            FROM days JOIN sign_offs ON sign_offs.number = sign_off ORDER BY day";
+        const DAYS: &str = "SELECT days.*, incidents_per_escalation, minutes, max_miss
+            FROM days JOIN sign_offs ON sign_offs.number = sign_off ORDER BY day, start, sign_off";
         let mut course = Course::default();
         let mut statement = connection.prepare_cached(DAYS)?;
         let mut rows = statement.query([])?;
@@ -136,5 +136,6 @@ fn read_day(row: &Row) -> rusqlite::Result<Day> {
         },
         incidents_per_escalation: row.get(18)?,
         minutes: row.get(19)?,
+        max_miss: row.get(20)?,
     })
 }

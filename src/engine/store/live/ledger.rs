@@ -92,7 +92,8 @@ impl<'a> Ledger<'a> {
         let label = Known::of(circumstances.label).max(old.as_ref().map_or(Known::Nothing, |old| old.label));
         let day = day_number(circumstances.day.unwrap_or(heading.today));
         let line = Line {
-            truth: self.truth_of(&identity, label),
+            truth: label,
+            is_checked: false,
             // A closure's own record has its title, and its time is enough to find it here.
             title: subject.title.clone().filter(|_| !fate.is_closed() || subject.time.is_none()),
             identity,
@@ -105,7 +106,7 @@ impl<'a> Ledger<'a> {
             burst: circumstances.burst,
             hour: circumstances.hour,
         };
-        self.replace(old.as_ref(), &line)?;
+        self.replace(old.as_ref(), &self.reviewed(line))?;
         Ok(old.is_none())
     }
 
@@ -117,9 +118,9 @@ impl<'a> Ledger<'a> {
     /// Works out again the truth of every item with this key, after a review of one.
     pub(super) fn follow_reviews(&mut self, key: &str) -> rusqlite::Result<()> {
         for old in Line::under(self.connection, key)? {
-            let truth = self.truth_of(&old.identity, old.label);
-            if truth != old.truth {
-                self.replace(Some(&old), &Line { truth, ..old.clone() })?;
+            let new = self.reviewed(old.clone());
+            if new != old {
+                self.replace(Some(&old), &new)?;
             }
         }
         Ok(())
@@ -129,12 +130,12 @@ impl<'a> Ledger<'a> {
         if label <= old.label {
             return Ok(());
         }
-        let truth = self.truth_of(&old.identity, label);
-        self.replace(Some(old), &Line { label, is_label_late: true, truth, ..old.clone() })
+        self.replace(Some(old), &self.reviewed(Line { label, is_label_late: true, ..old.clone() }))
     }
 
-    fn truth_of(&self, identity: &Identity, label: Known) -> Known {
-        label.under(self.reviews.review_at(&identity.key, identity.occasion, 0).as_ref())
+    fn reviewed(&self, line: Line) -> Line {
+        let review = self.reviews.review_at(&line.identity.key, line.identity.occasion, 0);
+        line.under_review(review.as_ref())
     }
 
     fn replace(&mut self, old: Option<&Line>, new: &Line) -> rusqlite::Result<()> {
@@ -147,7 +148,7 @@ impl<'a> Ledger<'a> {
             change.has_new_findings |= line.truth >= Known::Unsure;
             self.incidents.extend(line.incident);
         }
-        if new.fate == Fate::Sampled && new.truth != Known::Nothing {
+        if new.fate == Fate::Sampled && new.is_checked {
             self.changes.entry(new.day).or_default().last_check = self.at.as_millisecond();
         }
         Ok(())

@@ -52,7 +52,7 @@ impl Known {
     }
 
     /// A file's label with a review laid over it.
-    pub(super) fn under(self, review: Option<&Review>) -> Known {
+    fn under(self, review: Option<&Review>) -> Known {
         let Some(review) = review else { return self };
         let label = match self {
             Known::Real => Truth::Real,
@@ -82,6 +82,9 @@ pub(super) struct Line {
     pub incident: Option<i64>,
     pub burst: Option<i64>,
     pub hour: Option<i64>,
+    /// Someone has judged the item, or its label came late. A label that came with a closure is no check of it, since the
+    /// policy may have been chosen on that very label.
+    pub is_checked: bool,
 }
 
 const SELECT: &str = "SELECT * FROM ledger WHERE key = ?1";
@@ -102,7 +105,14 @@ impl Line {
             incident: row.get(12)?,
             burst: row.get(13)?,
             hour: row.get(14)?,
+            is_checked: row.get(15)?,
         })
+    }
+
+    /// The line with the truth that its label and this review give it.
+    pub(super) fn under_review(self, review: Option<&Review>) -> Line {
+        let is_judged = review.is_some_and(|review| review.judgement.is_some());
+        Line { truth: self.label.under(review), is_checked: is_judged || self.is_label_late, ..self }
     }
 
     /// Every item that has this key.
@@ -133,12 +143,13 @@ impl Line {
 
     /// Adds the line, or replaces the one of its identity.
     pub(super) fn write(&self, connection: &Connection) -> rusqlite::Result<()> {
-        const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (time, title) = stored(self.identity.occasion);
         #[rustfmt::skip]
         let values = params![
             self.identity.key, time, title, self.title, self.day.day, self.day.start, self.day.sign_off, self.fate as u8,
-            self.label as u8, self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour
+            self.label as u8, self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour,
+            self.is_checked
         ];
         connection.prepare_cached(INSERT)?.execute(values).map(drop)
     }
@@ -151,7 +162,7 @@ impl Line {
         [
             self.fate.is_closed(),
             is_sampled,
-            is_sampled && has_label,
+            is_sampled && self.is_checked,
             self.fate.is_closed() && has_label,
             is_escalated,
             is_escalated && has_label,

@@ -217,7 +217,7 @@ pub(super) fn record_breach(connection: &Connection, stamp: &Stamp) -> rusqlite:
 
 fn backlog(connection: &Connection, course: &Course, now: Timestamp) -> rusqlite::Result<Backlog> {
     const OLDEST: &str = "SELECT min(oldest), min(oldest) FILTER (WHERE share NOT NULL) FROM (SELECT share,
-        (SELECT min(at) FROM ledger WHERE sign_off = sign_offs.number AND fate = 3 AND truth = 0) AS oldest FROM sign_offs)";
+        (SELECT min(at) FROM ledger WHERE sign_off = sign_offs.number AND fate = 3 AND NOT is_checked) AS oldest FROM sign_offs)";
     let (oldest, oldest_with_share): (Option<i64>, Option<i64>) =
         connection.prepare_cached(OLDEST)?.query_row([], |row| row.try_into())?;
     let last_activity = course.last_check.max(last_start(connection)?.at);

@@ -40,7 +40,7 @@ CREATE TABLE stops (
 -- Each item once, with the furthest that any run took it and what is known of its truth. `time` is 0, and `title`, a
 -- hash, is 0 when there is none. `day` is written as 20260401. `start` is the number of the resumption before the item.
 -- `fate`: 0 withheld, 1 escalated, 2 closed, 3 closed and sampled. `label`, from files, and `truth`, with reviews: 0 none,
--- 1 benign, 2 unsure, 3 real.
+-- 1 benign, 2 unsure, 3 real. `is_checked` says that the item has a judgement, or a label that came after its fate.
 CREATE TABLE ledger (
     key           TEXT NOT NULL,
     time          INTEGER NOT NULL,
@@ -57,10 +57,11 @@ CREATE TABLE ledger (
     incident      INTEGER,
     burst         INTEGER,
     hour          INTEGER,
+    is_checked    INTEGER NOT NULL,
     PRIMARY KEY (key, time, title)
 ) WITHOUT ROWID;
 CREATE INDEX real_items ON ledger (day, start, sign_off) WHERE truth >= 2;
-CREATE INDEX waiting_items ON ledger (sign_off, at) WHERE fate = 3 AND truth = 0;
+CREATE INDEX waiting_items ON ledger (sign_off, at) WHERE fate = 3 AND NOT is_checked;
 CREATE INDEX items_by_incident ON ledger (incident, truth, fate, day) WHERE incident NOT NULL;
 
 -- The ledger, added up. `last_check` is when one of the day's sampled closures was last given a label.
