@@ -21,6 +21,8 @@ use crate::{Explanation, Part, Reason};
 
 /// How many words of a text are reasons of their own. The other words share one.
 const WORDS_LISTED: usize = 12;
+/// A pair with fewer labels than this leaves its fields their own reasons, whose evidence is better.
+const LEAST_LABELS: u32 = 10;
 /// How many characters of the text are quoted on each side of a word.
 const CONTEXT: usize = 24;
 
@@ -40,8 +42,25 @@ struct Finding<'a> {
     fields: &'a [String],
     points: f64,
     evidence: String,
+    /// The size of the points that the evidence is about, which may be only some of them.
+    evidenced: f64,
+    /// Whether too few labelled items had this value for it to speak for its fields.
+    is_rare: bool,
     /// What the points are made of, when a pair has taken in its fields.
     parts: Vec<String>,
+}
+
+impl<'a> Finding<'a> {
+    fn of(term: &'a Term, value: &str, points: f64) -> Finding<'a> {
+        Finding {
+            fields: &term.fields,
+            points,
+            evidence: evidence(term, value),
+            evidenced: points.abs(),
+            is_rare: term.labels(value).is_some_and(|labels| labels.labelled < LEAST_LABELS),
+            parts: Vec::new(),
+        }
+    }
 }
 
 impl Reading<'_> {
@@ -62,25 +81,24 @@ impl Reading<'_> {
                 |value, points| values.push((value.to_owned(), points)),
             );
             for (value, points) in values {
-                let finding =
-                    Finding { fields: &term.fields, points, evidence: evidence(term, &value), parts: Vec::new() };
+                let finding = Finding::of(term, &value, points);
                 match term.kind {
-                    TermKind::List | TermKind::Parts => {
+                    TermKind::List => {
                         let words = format!("{} has {}", field_in_words(&term.fields[0]), self.entry(term, &value));
                         reasons.push(Reason::new(words, points, finding.evidence));
                     }
+                    TermKind::Parts => {
+                        let evidence = format!("{} with \"{}\"", finding.evidence, self.entry(term, &value));
+                        add_to_its_field(&mut singles, Finding { evidence: evidence.trim().to_owned(), ..finding });
+                    }
                     TermKind::Pair if points == 0.0 => {}
                     TermKind::Pair => pairs.push(finding),
-                    _ => add_to_its_field(
-                        &mut singles,
-                        finding,
-                        term.points.of(&value).is_some() && term.kind == TermKind::Category,
-                    ),
+                    _ => add_to_its_field(&mut singles, finding),
                 }
             }
         }
         pairs.order_greatest_first(|pair| pair.points.abs());
-        for pair in &mut pairs {
+        for pair in pairs.iter_mut().filter(|pair| !pair.is_rare) {
             take_in_fields(pair, &mut singles);
         }
         reasons.extend(pairs.into_iter().chain(singles).map(|finding| self.worded(finding)));
@@ -106,7 +124,8 @@ impl Reading<'_> {
         let evidence = joined(&[&quotes.join("; "), &finding.evidence]);
         let meaning = if let [signal] = signals[..] { of_message_signal(signal).unwrap_or_default() } else { "" };
         let more = joined(&[&finding.parts.join(", "), meaning]);
-        Reason { more, ..Reason::new(phrases.join(" with "), finding.points, evidence) }
+        let joiner = if signals.is_empty() { " with " } else { " and " };
+        Reason { more, ..Reason::new(phrases.join(joiner), finding.points, evidence) }
     }
 
     /// What is so of one input, such as `detector is 217`. In a pair it is shorter, since two must fit.
@@ -185,14 +204,15 @@ fn evidence(term: &Term, value: &str) -> String {
     }
 }
 
-/// A whole number can be read both as a code and as an amount. The code's evidence is the closer, where it `is_known_code`.
-fn add_to_its_field<'a>(singles: &mut Vec<Finding<'a>>, finding: Finding<'a>, is_known_code: bool) {
+/// A field can be read as a code, as an amount and by its parts. The reading that gave most points gives the evidence.
+fn add_to_its_field<'a>(singles: &mut Vec<Finding<'a>>, finding: Finding<'a>) {
     let Some(earlier) = singles.iter_mut().find(|earlier| earlier.fields == finding.fields) else {
         return singles.push(finding);
     };
     earlier.points += finding.points;
-    if is_known_code {
+    if finding.evidenced > earlier.evidenced {
         earlier.evidence = finding.evidence;
+        earlier.evidenced = finding.evidenced;
     }
 }
 

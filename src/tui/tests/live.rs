@@ -58,7 +58,11 @@ fn the_sample_is_checked_blind_with_one_key_for_each_item() {
     assert!(waiting >= 3);
     driver.shows("wait for a check").keys("\n").shows(&format!("{waiting} left")).shows("host");
     driver.lacks("0.97").lacks("looks routine").lacks("verdict");
-    driver.keys("r").shows("so it was MISSED").shows("looks routine").shows(&format!("{} left", waiting - 1));
+    driver
+        .keys("r")
+        .shows("so it was MISSED")
+        .shows("The triager said: \"looks")
+        .shows(&format!("{} left", waiting - 1));
     assert_eq!(status(&driver).totals.found, 1);
 
     driver.keys("U").shows(&format!("{waiting} left"));
@@ -82,12 +86,13 @@ fn keys_that_outrun_the_store_each_judge_another_closure() {
 }
 
 #[test]
-fn a_stop_by_hand_is_logged_and_holds_back_the_dashboard() {
+fn a_stop_by_hand_is_logged_and_reported() {
     let mut driver = applied();
     driver.keys(":stop\nan incident is under way\n").shows("■ Stopped by");
     assert_eq!(status(&driver).health.stop.unwrap().note.as_deref(), Some("an incident is under way"));
-    driver.keys("R\n").shows("Wrote");
-    let page = std::fs::read_to_string(driver.folder.path().join("status.html")).unwrap();
+    let path = driver.folder.path().join("status.html");
+    driver.keys(&format!("R{}\n", path.display())).shows("Wrote");
+    let page = std::fs::read_to_string(path).unwrap();
     assert!(page.contains("Stopped: nothing is being closed") && page.contains("an incident is under way"));
 }
 

@@ -162,7 +162,7 @@ fn only_a_confirmed_apply_closes_and_a_closure_can_be_reopened() {
         .shows("Close 2 items")
         .keys("n")
         .shows("Nothing has been closed");
-    driver.keys("Ay").shows("Closures · 2").keys("/id:e\n\n").shows("its confidence, 0.95, is");
+    driver.keys("Ay").shows("2 closures").keys("/id:e\n\n").shows("its confidence, 0.95, is");
     driver.keys("\x1Bxy").shows("reopened");
 }
 

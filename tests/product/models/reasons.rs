@@ -86,3 +86,27 @@ fn a_number_from_the_file_is_placed_among_the_others() {
         "the triager says \"fp\" with a confidence of 0.9 · its closures at least this sure: 1 real of 10"
     );
 }
+
+#[test]
+fn a_learned_reason_counts_its_labels_and_an_older_file_claims_none() {
+    let mut rows = String::new();
+    for n in 0..200 {
+        let (rule, is_real) = if n % 5 == 0 { ("token-theft", n > 10) } else { ("scan", n % 50 == 1) };
+        rows += &format!("i{n},{rule},{}\n", if is_real { "real" } else { "benign" });
+    }
+    let folder = Folder::with("q.csv", format!("id,DetectorId,truth\n{rows}"));
+    folder.run("cutline learn q.csv --save m.toml").ok();
+    let lines = breakdown(&folder, "q.csv --model m.toml --id i0");
+    assert!(
+        lines[0].starts_with("detector is token-theft +") && lines[0].contains("37 real of 40 before"),
+        "{lines:?}"
+    );
+
+    folder.write(
+        "old.toml",
+        "name = 'old'\nrange = [0, 100]\nderive = 'learned'\n[learned]\nstart = 40.0\n[[learned.term]]\n\
+         kind = 'category'\nfields = ['DetectorId']\n[learned.term.points]\ntoken-theft = 12.0\nscan = -3.0\n",
+    );
+    let lines = breakdown(&folder, "q.csv --model old.toml --id i0");
+    assert_eq!(lines, ["detector is token-theft +12", "score = 52 from a start of 40 · 61% likely real"]);
+}

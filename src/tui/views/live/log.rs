@@ -228,12 +228,13 @@ fn draw(screen: &mut Screen, cx: &DrawContext, log: &Log, area: Rect) {
         let inner = screen.panel(lower, title, "");
         return screen.message(inner, "Reading the store…");
     };
+    let noun = if log.list == List::Reviews { "review" } else { "closure" };
     let newest = (found.total > log.len() as u64).then(|| format!(" · the newest {}", count(log.len() as u64)));
     let search = (!log.search.is_empty()).then(|| format!(" · {}", log.search));
     let inner = screen.panel(
         lower,
         title,
-        &format!("{}{}{}", count(found.total), newest.unwrap_or_default(), search.unwrap_or_default()),
+        &format!("{}{}{}", counted(found.total, noun), newest.unwrap_or_default(), search.unwrap_or_default()),
     );
     if log.len() == 0 {
         return screen.message(inner, &nothing_found(cx, log));

@@ -89,7 +89,8 @@ struct Scale {
 impl Scale {
     fn of(months: &[Month], target: f64, lines: usize) -> Scale {
         let top_line = lines.saturating_sub(1);
-        let target_line = ((top_line as f64 * (target / months::chart_top(months, target)).sqrt()) as usize).max(1);
+        let target_line =
+            ((top_line as f64 * (target / months::chart_top(months, target)).sqrt()).round() as usize).max(1);
         Scale { target, target_line, top_line }
     }
 
