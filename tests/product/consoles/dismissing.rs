@@ -43,11 +43,12 @@ fn a_dismissal_is_written_once_as_the_persons_own_returns_as_a_label_and_can_be_
         assert_eq!(bench.changes(), "");
         assert!(bench.run(PUSH).ok().err.contains("dismissed 1"));
         assert_eq!(bench.run(PUSH).ok().out, "");
-        let comment = match kind {
-            Kind::Imap => "DismissedInCutline-false-positive",
-            _ => "Dismissed in cutline by marisol as a false positive: it was closed-by-cutline before",
+        let comments: &[&str] = match kind {
+            Kind::Imap => &["DismissedInCutline-false-positive"],
+            Kind::Exchange => &[],
+            _ => &["Dismissed in cutline by marisol as a false positive: it was closed-by-cutline before"],
         };
-        assert_eq!(bench.console.state().alert(5).comments, [comment]);
+        assert_eq!(bench.console.state().alert(5).comments, comments);
         assert_eq!(benign_in_a_pull(&bench), 1);
 
         bench.run(&format!("{AUDIT} --undo '{id}' && {PUSH} && {PUSH}")).ok();

@@ -132,6 +132,31 @@ fn what_people_close_in_the_console_is_a_label_once_and_is_never_decided() {
 }
 
 #[test]
+fn an_item_that_someone_has_taken_may_escalate_but_is_never_logged_as_closed() {
+    let bench = Bench::new(Kind::Sentinel);
+    for number in [1, 7] {
+        bench.console.state().edit(number, |alert| alert.assignee = Some("ann".into()));
+    }
+    let ran = bench.run(&format!("{} --yes --sample 0", run(&bench, 3))).ok();
+    assert_eq!(ran.err, "6 items: 1 closed, 5 escalated. Console: 1 closed.\n");
+    assert_eq!(bench.changes(), "close 2");
+}
+
+#[test]
+fn a_closure_that_is_labelled_real_in_the_console_is_reopened_for_good() {
+    let bench = Bench::new(Kind::Opensearch);
+    // The alert's severity stands in for a field in which analysts write what they find.
+    let labelled = "--floor off --map severity= --map truth=severity --real high --neither low --yes";
+    let command = format!("{} {labelled}", run(&bench, 3));
+    bench.run(&command).ok();
+    bench.console.state().edit(1, |alert| alert.is_severe = true);
+    for _ in 0..2 {
+        assert!(bench.run(&command).ok().out.contains("reopened"));
+    }
+    assert_eq!(bench.changes(), "close 1, close 2, reopen 1");
+}
+
+#[test]
 fn under_a_stop_only_reopenings_and_dismissals_are_written_until_someone_resumes() {
     let bench = Bench::new(Kind::Github);
     bench.run(&format!("{} --yes && {}", run(&bench, 3), run(&bench, 5))).ok();
