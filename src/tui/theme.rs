@@ -72,7 +72,7 @@ impl Theme {
 
     /// A miss, a failure, or a load over the budget.
     pub(crate) fn bad(self) -> Style {
-        self.ink(203, 160, Modifier::empty()).bold()
+        self.ink(203, 124, Modifier::empty()).bold()
     }
 
     /// The background of the line under the cursor.

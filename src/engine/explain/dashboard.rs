@@ -23,7 +23,7 @@ pub const NOTHING_CERTIFIED: &str = "nothing certified to close";
 /// Labels the certified stretch of the bar's track, when [`certified_within`] does not fit.
 pub const CERTIFIED_BARS: &str = "certified bars";
 /// Part of the title of the slices view.
-pub const NONE_FOR_SLICES: &str = "not certified apart";
+pub const NONE_FOR_SLICES: &str = "no certificate each";
 /// Stands under a model whose weights the user has changed.
 pub const VOID_BY_TUNING: &str = "tuned on these labels, so they cannot certify it";
 /// Says how the triagers of a comparison were set.

@@ -88,7 +88,7 @@ fn the_words_that_counted_are_marked_in_an_expanded_row_and_in_the_pane() {
         cells.map(|cell| cell.symbol().to_lowercase()).collect()
     };
     let (word, _) = &explained.words[0].points[0];
-    assert!(marked(driver.keys("\n").shows("start").shows("component")).contains(word.as_str()), "{word}");
+    assert!(marked(driver.keys("\n").shows("from a start of")).contains(word.as_str()), "{word}");
     assert!(marked(driver.keys("2")).contains(word.as_str()), "{word}");
 }
 

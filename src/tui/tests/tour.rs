@@ -28,8 +28,9 @@ fn the_demo_opens_on_the_whole_idea_at_the_least_size() {
     let mut driver = demo("alerts");
     driver.shows("●high").shows("MISSED").shows("score").shows("▾").shows("│ ⚑");
     assert!(!driver.app.list().item(open_row(&driver)).unwrap().explanation.flags.is_empty());
-    let scored = driver.lines.iter().filter(|line| line.contains(" noise ") || line.contains(" cleared "));
-    assert!(scored.count() >= 3, "{}", driver.text());
+    let (_, list) = driver.find("Items");
+    let rows = driver.lines[usize::from(list)..].join("\n");
+    assert!([" caught ", " noise ", " cleared "].iter().all(|outcome| rows.contains(outcome)), "{rows}");
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn the_tour_can_be_put_aside_taken_up_again_and_ended() {
 #[test]
 fn the_tour_tells_any_queue_the_steps_that_it_can_show() {
     let mut driver = Driver::csv("id,title,abstract,score,truth\na,One,Text,1,1\nb,Two,Text,5,0\nc,Three,Text,9,1\n");
-    driver.keys("t").shows("1 of 5").keys("\n").shows("papers go from").keys("\n").shows("misses 1: relevant");
+    driver.keys("t").shows("1 of 5").keys("\n").shows("to move the bar").keys("\n").shows("misses 1 of the relevant");
     driver.keys("\n").shows("Not on this data");
     Driver::csv("id,score\na,1\nb,2\n").keys("t\n\n").shows("It takes labels").keys("\n").shows("A shift");
 }

@@ -1,6 +1,7 @@
 //! Tune's first screen says what the counts mean, and its pictures agree with them. Every queue here is synthetic.
 
 use cutline_core::policy::Outcome;
+use ratatui::style::Modifier;
 
 use super::harness::Driver;
 use crate::theme::Theme;
@@ -124,4 +125,17 @@ fn one_form_sets_several_things_or_none() {
 fn the_help_fits_one_screen() {
     let mut driver = Driver::demo("alerts", Some(60));
     driver.with_default_keys().resize(120, 35).keys("?").shows("Views").shows("type a word for it").lacks("┃");
+}
+
+#[test]
+fn the_model_says_what_the_signal_under_the_cursor_means() {
+    Driver::demo("alerts", Some(200)).keys("6j").shows("recency: how fresh its evidence is");
+}
+
+#[test]
+fn a_key_in_a_sentence_is_drawn_as_a_key_and_one_of_another_view_says_where_it_works() {
+    let mut driver = scored(&[50.0]);
+    let (x, y) = driver.keys("x").shows("x works in Live").find("x  works");
+    assert!(driver.buffer[(x, y)].modifier.contains(Modifier::REVERSED));
+    assert!(!driver.buffer[(x + 3, y)].modifier.contains(Modifier::REVERSED));
 }

@@ -78,6 +78,10 @@ fn tuning_hints(cx: &DrawContext) -> Vec<Hint> {
     } else if cx.is_demo {
         all.push(hint(Action::Tour, "tour"));
     }
+    if !cx.evaluation.can_close() {
+        all.extend(hints(&[(Action::Learn, "learn a score"), (Action::Mapping, "mapping"), (Action::Open, "open")]));
+        return [all, footer::finding()].concat();
+    }
     all.extend(footer::sliders(cx));
     all.extend(hints(&[(Action::Open, "why"), (Action::OpenCell(Outcome::Missed), "missed")]));
     if cx.state.is_reviewing() {

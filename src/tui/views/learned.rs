@@ -4,6 +4,7 @@ use cutline_app::state::{Content, TriageState};
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{capitalised, count, counted};
 use cutline_score::learned::{Learned, LeftOut, Term, TermKind};
+use cutline_score::plain_name;
 use cutline_score::values::shown;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
@@ -121,7 +122,7 @@ impl View for LearnedView {
         fields(screen, cx, learned, &entries, self.cursor, left);
         match entries.get(self.cursor.at) {
             Some(Entry::Term(term)) => {
-                let inner = screen.panel(right, &term.name(), &subtitle(term));
+                let inner = screen.panel(right, &plain_name(&term.name()), &subtitle(term));
                 screen.lines(inner, &value_lines(term, inner.height.into(), inner.width.into(), cx.theme));
             }
             Some(Entry::LeftOut(left)) => {
@@ -172,7 +173,7 @@ fn fields(screen: &mut Screen, cx: &DrawContext, learned: &Learned, entries: &[E
         pen.row_button(Action::Click(index));
         match entries[index] {
             Entry::Term(term) => {
-                pen.put("✓ ", theme.good()).left(&term.name(), name_width, theme.text()).skip(1);
+                pen.put("✓ ", theme.good()).left(&plain_name(&term.name()), name_width, theme.text()).skip(1);
                 pen.left(term.kind.name(), 8, theme.quiet())
                     .right(&format!("{:.1}", term.worth), 4, theme.text())
                     .skip(1);
@@ -205,7 +206,7 @@ fn subtitle(term: &Term) -> String {
 
 fn page_of(term: Term) -> Page {
     Page::new(move |cx, width| {
-        PageText::new(&term.name(), &subtitle(&term), value_lines(&term, MOST_VALUES, width, cx.theme))
+        PageText::new(&plain_name(&term.name()), &subtitle(&term), value_lines(&term, MOST_VALUES, width, cx.theme))
     })
 }
 

@@ -8,6 +8,7 @@ use cutline_engine::explain::format::{count, percent, rounded};
 use cutline_score::history::RankedKeys;
 use cutline_score::message::{Grid, Mood, Tier};
 use cutline_score::{CardPart, Knob, Model, Scorecard};
+use cutline_score::{meaning, plain_name};
 use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
@@ -197,9 +198,13 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         return screen.message(inner, if can_offer_history(cx.evaluation) { &offer } else { none });
     };
     let inner = screen.panel(area, &card.name, if model.is_changed() { "what if" } else { &card.description });
+    let bottom_border = Rect { y: area.bottom().saturating_sub(1), height: 1, ..inner }.intersection(area);
     if cx.evaluation.evidence.is_voided() {
         let warning = format!(" {} ", dashboard::VOID_BY_TUNING);
-        screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(&warning, theme.bad());
+        screen.pen(bottom_border, 0).put(&warning, theme.bad());
+    } else if let Some(knob) = view.cursor.at.checked_sub(view.cells()).and_then(|index| model.knobs().get(index)) {
+        let text = meaning_of(card, knob).map(|text| format!(" {text} ")).unwrap_or_default();
+        screen.pen(bottom_border, 0).put(&text, theme.text());
     }
     if model.knobs().is_empty() {
         return screen.message(inner, "This model has no weights to change.");
@@ -212,8 +217,8 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
     header
         .at(label + track + 1)
         .left("value", 7, theme.quiet())
-        .right("fires", 6, theme.quiet())
-        .put("  separates (AUC)", theme.quiet());
+        .right("has it", 6, theme.quiet())
+        .put("  tells apart (AUC)", theme.quiet());
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let selected = view.cursor.at.checked_sub(view.cells());
     let top = (selected.unwrap_or(0) + 1).saturating_sub(body.height.into());
@@ -222,7 +227,7 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         let mut pen = screen.pen(body, index - top);
         pen.row_button(Action::SetKnob(index, now));
         let style = if matches!(knob.part, CardPart::Guard(_)) { theme.caution() } else { theme.text() };
-        pen.left(&knob.label.replace('_', " "), label - 1, style);
+        pen.left(&plain_name(&knob.label), label - 1, style);
         slider(pen.skip(1), cx, index, knob, track);
         pen.skip(1).left(&rounded(now, 4), 7, if now == knob.value { theme.text() } else { theme.accent().bold() });
         // A part can have several knobs, and its figures stand beside the first.
@@ -234,6 +239,12 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         }
     }
     screen.scrollbar(body, top, body.height.into(), model.knobs().len());
+}
+
+/// The signal or guard that a knob belongs to, and what it means, if the model says.
+fn meaning_of(card: &Scorecard, knob: &Knob) -> Option<String> {
+    let name = knob.label.split(':').next()?;
+    Some(format!("{}: {}", plain_name(name), meaning(card, name)?))
 }
 
 /// A knob's slider, with a diamond at the model's own value. A press on the handle or the diamond gives that exact value.
@@ -276,7 +287,7 @@ fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) 
     let theme = cx.theme;
     pen.right(&percent(signal.fires), 6, theme.text()).skip(2);
     let Some(separation) = signal.separation else {
-        pen.put("needs truth", theme.quiet());
+        pen.put("needs labels", theme.quiet());
         return;
     };
     let lowers = matches!(knob.part, CardPart::Guard(_)) || knob.high <= 0.0;
@@ -293,7 +304,7 @@ fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) 
 fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Grid, area: Rect) {
     const LABEL: usize = 16;
     let theme = cx.theme;
-    let inner = screen.panel(area, "Priority matrix", "the tier is a look-up");
+    let inner = screen.panel(area, "Priority matrix", "the tier of each pair");
     let width = (usize::from(inner.width).saturating_sub(LABEL) / 2).min(24);
     let mut header = screen.pen(inner, 0);
     header.left(&cx.evaluation.words.score, LABEL, theme.quiet());

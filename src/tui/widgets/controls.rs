@@ -73,10 +73,11 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
 /// The rule in words under the sliders, and a line for the exceptions if any is in force. On a short screen with two
 /// sliders, their titles have to say the rule.
 fn rule(cx: &DrawContext, width: u16, size: BoxSize) -> Vec<Line<'static>> {
-    let wording = if width < 76 { RuleWording::Abridged } else { RuleWording::Full };
-    let words = sentences::rule_without_exceptions(cx.evaluation, cx.setting(), wording);
+    let mut lines = rule_in(RuleWording::Full, cx, width);
+    if lines.len() > 2 {
+        lines = rule_in(RuleWording::Abridged, cx, width);
+    }
     // As many lines whatever the setting, so that a drag moves nothing else.
-    let mut lines = wrapped(&words, usize::from(width) - 2, cx.theme.quiet());
     lines.resize(if size == BoxSize::Short && floor_height(cx) > 0 { 0 } else { 2 }, Default::default());
     if let Some(how_many) = exception_count(cx)
         && let Some(list) = exceptions::in_force(cx.evaluation)
@@ -85,6 +86,11 @@ fn rule(cx: &DrawContext, width: u16, size: BoxSize) -> Vec<Line<'static>> {
         lines.push(vec![Span::styled(how_many, cx.theme.accent()), list].into());
     }
     lines
+}
+
+fn rule_in(wording: RuleWording, cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
+    let words = sentences::rule_without_exceptions(cx.evaluation, cx.setting(), wording);
+    wrapped(&words, usize::from(width) - 2, cx.theme.quiet())
 }
 
 /// Such as `2 exceptions`, when any is in force.

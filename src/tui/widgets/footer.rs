@@ -31,9 +31,9 @@ pub(crate) fn floor(cx: &DrawContext) -> Vec<Hint> {
     if cx.evaluation.queue.scale.is_empty() { Vec::new() } else { vec![hint] }
 }
 
-/// The keys for the bar, and for the floor if the queue has a severity.
+/// The keys for the bar, and for the floor if the queue has a severity. Empty when nothing can close.
 pub(crate) fn sliders(cx: &DrawContext) -> Vec<Hint> {
-    [vec![sideways("bar")], floor(cx)].concat()
+    if cx.evaluation.can_close() { [vec![sideways("bar")], floor(cx)].concat() } else { Vec::new() }
 }
 
 /// A hint for each of these actions.

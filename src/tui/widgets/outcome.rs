@@ -159,9 +159,8 @@ fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let change = Span::styled(comparison.change(|figures| figures.incidents.missed as f64), theme.accent());
     let all = counted(incidents.real, cx.terms.incident);
     let whole = Span::raw(format!(" of {all} missed entirely"));
-    let why = Span::styled(": all items closed", theme.quiet());
     let short = Span::raw(format!(" of {all} missed"));
-    let wordings = [vec![whole.clone(), change.clone(), why], vec![whole, change.clone()], vec![short, change]];
+    let wordings = [vec![whole, change.clone()], vec![short, change]];
     pen.first_fitting(wordings).target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
 }
 

@@ -79,7 +79,7 @@ fn drag(cx: &DrawContext, start: Setting, goal: Setting) -> String {
         _ => format!(", and misses from {} to {}", count(before.of(Outcome::Missed)), count(after.of(Outcome::Missed))),
     };
     format!(
-        "Drag ● or press {} to preview. At {}, the {} {} go from {} to {}{misses}.",
+        "Drag ● or press {} to move the bar; nothing closes yet. At {}, the {} {} go from {} to {}{misses}.",
         cx.key(Action::Bar(Way::Down)),
         goal.bar,
         cx.evaluation.words.closed,
@@ -96,9 +96,10 @@ fn miss(cx: &DrawContext, goal: Setting) -> String {
         if has_floor { format!("With no floor, a bar of {}", goal.bar) } else { format!("A bar of {}", goal.bar) };
     let which = if has_floor { "The most severe" } else { "One" };
     format!(
-        "{setting} misses {}: {}, and nobody reads them. {which} is open above. {} lists them at any time.",
+        "{setting} misses {} of the {} {}: nobody reads them. {which} is open above. {} lists the missed at any time.",
         count(missed),
         cx.terms.real,
+        cx.terms.items,
         cx.key(Action::OpenCell(Outcome::Missed))
     )
 }

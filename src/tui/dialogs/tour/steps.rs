@@ -13,7 +13,7 @@ use crate::stops::bar_stops;
 use crate::ui_state::Stage;
 
 /// How many of a queue's first rows are searched for one with a flag.
-const ROWS_SEARCHED: usize = 60;
+const ROWS_SEARCHED: usize = 200;
 
 /// One step of the story.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,17 +114,17 @@ impl Step {
     }
 }
 
-/// Lists the items in the file's order, which mixes high scores with low, and opens the best scored of the first rows
-/// that have a flag.
+/// Lists the items in the file's order, which mixes high scores with low, and opens one of the first rows that has a
+/// flag. It prefers a row under others that fare differently, and then a high score.
 pub(crate) fn open_a_flagged_row(cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let rows = Vec::from_iter(0..evaluation.queue.len().min(ROWS_SEARCHED));
     let records = evaluation.queue.records(&rows).unwrap_or_default();
     let mut chosen = 0;
-    let mut best = (false, None);
+    let mut best = (false, 0, None);
     for (row, record) in records.iter().enumerate() {
         let explanation = evaluation.explain(row, record);
-        let merit = (!explanation.flags.is_empty(), explanation.score);
+        let merit = (!explanation.flags.is_empty(), outcomes_up_to(evaluation, row), explanation.score);
         if merit > best {
             best = merit;
             chosen = row as u32;
@@ -134,6 +134,14 @@ pub(crate) fn open_a_flagged_row(cx: &mut Context) {
     let list = cx.tune_list();
     list.change_query(|query| *query = Query::default());
     list.seek(Some(chosen));
+}
+
+/// How many different outcomes a row and the two above it have. The smallest screen shows these three.
+fn outcomes_up_to(evaluation: &Evaluation, row: usize) -> usize {
+    let decider = evaluation.decider();
+    let outcomes: Vec<Outcome> =
+        (row.saturating_sub(2)..=row).map(|row| decider.outcome(row, evaluation.setting)).collect();
+    Outcome::ALL.iter().filter(|outcome| outcomes.contains(outcome)).count()
 }
 
 fn missed(evaluation: &Evaluation, setting: Setting) -> u64 {

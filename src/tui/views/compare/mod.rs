@@ -82,8 +82,9 @@ impl Compare {
     fn draw_compared(&self, screen: &mut Screen, cx: &DrawContext, compared: &Compared, area: Rect) {
         const LEAST_BELOW: u16 = 8;
         let Compared { comparison, overlap, curves, .. } = compared;
-        let lines = standings::lines(cx, comparison, overlap, usize::from(area.width).saturating_sub(4));
-        let height = (lines.len() as u16 + 2).min(area.height.saturating_sub(LEAST_BELOW).max(7));
+        let most = area.height.saturating_sub(LEAST_BELOW).max(7) - 2;
+        let lines = standings::lines(cx, comparison, overlap, usize::from(area.width).saturating_sub(4), most.into());
+        let height = lines.len() as u16 + 2;
         let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
         let bars = if comparison.has_best_bars { dashboard::EACH_AT_BEST_BAR } else { "all at one bar" };
         let inner = screen.panel(upper, if area.width >= 100 { TITLE } else { "" }, bars);

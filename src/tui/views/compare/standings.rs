@@ -29,25 +29,33 @@ pub(crate) fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (Str
 const FIGURE: usize = 9;
 const STANDING: usize = 22;
 
-/// The table of candidates, and under it the choice, the misses that they share and any cautions.
-pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width: usize) -> Vec<Line<'static>> {
+/// The table of candidates, and under it as many of these as fit whole in `height` lines: the best choice, what the
+/// chosen one closes, any cautions, and the misses that the triagers share.
+pub(crate) fn lines(
+    cx: &DrawContext,
+    comparison: &Comparison,
+    overlap: &Overlap,
+    width: usize,
+    height: usize,
+) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let table = Table::fitting(comparison, theme, width);
+    let deciding = cx.state.deciding_triager();
     let mut lines = vec![table.header(cx)];
     for (place, candidate) in comparison.candidates().enumerate() {
-        lines.push(table.row(place, candidate, place == cx.state.deciding_triager()));
+        lines.push(table.row(place, candidate, place == deciding));
     }
     let mark = if comparison.winner().is_some() { "▸" } else { "·" };
-    lines.extend(labelled(Span::styled(mark, theme.strong()), 2, &words::choice(comparison), width, theme.text()));
-    let deciding = comparison.candidates().nth(cx.state.deciding_triager());
-    for text in deciding.and_then(|candidate| real_among_closed(cx, candidate)).iter() {
-        lines.extend(labelled(Span::styled("◉", theme.accent()), 2, text, width, theme.text()));
-    }
-    for text in words::shared_misses(comparison, overlap).iter() {
-        lines.extend(labelled(Span::styled("·", theme.quiet()), 2, text, width, theme.text()));
-    }
-    for text in words::cautions(comparison).iter() {
-        lines.extend(labelled(Span::styled("⚠", theme.caution()), 2, text, width, theme.text()));
+    let mut remarks = vec![(Span::styled(mark, theme.strong()), words::choice(comparison))];
+    let chosen = comparison.candidates().nth(deciding).and_then(|candidate| real_among_closed(cx, candidate));
+    remarks.extend(chosen.map(|text| (Span::styled("◉", theme.accent()), text)));
+    remarks.extend(words::cautions(comparison).into_iter().map(|text| (Span::styled("⚠", theme.caution()), text)));
+    remarks.extend(words::shared_misses(comparison, overlap).map(|text| (Span::styled("·", theme.quiet()), text)));
+    for (mark, text) in remarks {
+        let remark = labelled(mark, 2, &text, width, theme.text());
+        if lines.len() + remark.len() <= height {
+            lines.extend(remark);
+        }
     }
     lines
 }
@@ -56,7 +64,7 @@ pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap
 fn real_among_closed(cx: &DrawContext, candidate: &Candidate) -> Option<String> {
     let counts = candidate.evaluation.index.counts(candidate.setting());
     let share = real_share(&counts, [Outcome::Missed, Outcome::Cleared])?;
-    Some(format!("{} decides in every view. Of what it closes, {share} is {}.", candidate.name, cx.terms.real))
+    Some(format!("Chosen, in every view: {}. Of what it closes, {share} is {}.", candidate.name, cx.terms.real))
 }
 
 /// The columns that the candidates' rows share.
