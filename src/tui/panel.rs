@@ -3,7 +3,7 @@
 use cutline_app::state::{Content, TriageState};
 use cutline_core::queue::{Role, WarningKind};
 
-use super::words::{can_offer_history, field_choices, has_labels, is_mail};
+use super::words::{can_offer_history, has_kinds, has_labels, is_mail};
 
 /// A view, as the header lists it. Each answers one person's question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +125,7 @@ impl Panel {
             Panel::TradeOff => evaluation.can_close() && has_labels(evaluation),
             Panel::Trust => evaluation.can_close() && (has_labels(evaluation) || evaluation.evidence.has_sample()),
             Panel::Triagers => is_open && !evaluation.triagers.0.is_empty(),
-            Panel::Slices => is_open && !field_choices(state).is_empty(),
+            Panel::Slices => is_open && has_kinds(state),
             Panel::Exceptions => is_open,
             Panel::Model => evaluation.model.is_some() || can_offer_history(evaluation),
         }

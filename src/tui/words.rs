@@ -5,7 +5,7 @@ use cutline_core::policy::{Counts, Outcome};
 use cutline_core::queue::{Role, Warning, WarningKind};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::capitalised;
-use cutline_engine::explain::terms::Terms;
+use cutline_engine::explain::terms::{ItemKind, Terms};
 use cutline_engine::store::{Review, Stamp};
 use cutline_read::Input;
 use jiff::Timestamp;
@@ -92,6 +92,17 @@ fn is_said_elsewhere(warning: &Warning) -> bool {
 /// The fields to slice or fold by, without the fields that a blind review hides.
 pub(crate) fn field_choices(state: &TriageState) -> Vec<String> {
     state.evaluation().key_names().into_iter().filter(|name| state.may_show(Content::Field(name))).collect()
+}
+
+/// Whether some field could sort the items into kinds. Papers that have only an id, a title and an abstract have none.
+pub(crate) fn has_kinds(state: &TriageState) -> bool {
+    let evaluation = state.evaluation();
+    let is_paper = Terms::of(evaluation).kind == ItemKind::Papers;
+    field_choices(state).iter().any(|name| match evaluation.queue.role_of(name) {
+        Some(Role::Id | Role::Score | Role::Confidence | Role::Truth | Role::Reason) => false,
+        Some(Role::Title) => !is_paper,
+        _ => !(is_paper && name.eq_ignore_ascii_case("abstract")),
+    })
 }
 
 /// Only the model for mail supplies a severity.

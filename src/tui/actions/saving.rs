@@ -1,6 +1,7 @@
 //! What the dashboard writes: policies, reports, models, exports and closures.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cutline_app::report::html;
 use cutline_app::report::records::export;
@@ -69,10 +70,13 @@ pub(crate) fn policy(cx: &mut Context) -> Result<()> {
 fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
     let known = cx.state.known_exceptions();
     let plan_key = cx.key(Action::Plan).to_owned();
+    let named_store = cx.state.request().store;
     FileWriter::new(OutputKind::Policy, move |output| {
         let path = output.path();
         let replaced = ReplacedPolicy::at(output, &known)?;
-        let evaluation = with_kept_exceptions(on_screen.clone(), &replaced)?.measured()?;
+        let mut evaluation = with_kept_exceptions(on_screen.clone(), &replaced)?.measured()?;
+        // A chosen triager borrows the first one's store, but a policy keeps only a store that the user named.
+        Arc::make_mut(&mut evaluation.analysis.request).store = named_store.clone();
         let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
         let mut file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
         let changes = file.take_over_from(output)?;

@@ -27,7 +27,8 @@ fn the_winner_is_the_setting_that_every_view_shows_saves_and_applies() {
     let path = driver.folder.path().join("policy.toml");
     driver.keys("1").shows("50 cleared").keys("w").shows("--agree-with");
     driver.keys(&format!("{}\n", path.display())).shows("Saved");
-    assert!(std::fs::read_to_string(path).unwrap().contains("[[agree_with]]"));
+    let policy = std::fs::read_to_string(path).unwrap();
+    assert!(policy.contains("[[agree_with]]") && !policy.contains("store ="), "{policy}");
     let report = driver.folder.path().join("report.html");
     driver.keys(&format!("R{}\n", report.display()));
     let report = std::fs::read_to_string(report).unwrap();

@@ -95,6 +95,7 @@ fn slices_open_on_a_field_of_kinds() {
 fn a_panel_with_nothing_to_say_is_not_offered() {
     let mut driver = Driver::csv("id,score,team\na,1,web\nb,2,web\n");
     driver.keys("1").lacks("Trade-off").lacks("Trust").lacks("Triagers").keys("3").shows("Slices").lacks("Model");
+    Driver::csv("id,title,abstract,score\na,One,Text,1\nb,Two,More,2\n").keys("3").shows("Exceptions").lacks("Slices");
     scored(&[50.0]).shows("Items Trade-off Trust").lacks("Triagers").keys("\t").shows("How much can be");
 }
 
