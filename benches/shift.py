@@ -48,10 +48,11 @@ def write_export(path: Path, first: int, items: int, day: int, days: int) -> Non
             address = f"10.{chance.randrange(4)}.{chance.randrange(256)}.{chance.randrange(256)}"
             severity = chance.choice(["low", "low", "low", "medium", "medium", "high"])
             incident = number - chance.randrange(3)
-            file.write(f"a{number},{moment},i{incident},r{rule},Alert of kind {rule},h{host},u{user},{address},{severity}\n")
+            kind = f"r{rule},Alert of kind {rule}"
+            file.write(f"a{number},{moment},i{incident},{kind},h{host},u{user},{address},{severity}\n")
 
 
-def prepare(binary: Path, folder: Path, items: int, reviews: int) -> None:
+def fill_store(binary: Path, folder: Path, store: str, reviews: int) -> None:
     each = reviews // EARLIER_EXPORTS
     for day in range(EARLIER_EXPORTS):
         write_export(folder / "earlier.csv", day * each, each, day, 1)
@@ -59,9 +60,8 @@ def prepare(binary: Path, folder: Path, items: int, reviews: int) -> None:
         labels = "".join(f"a{number},{'benign' if number % 20 else 'real'}\n" for number in numbers)
         (folder / "labels.csv").write_text("id,truth\n" + labels)
         for command in (["apply", "--close-when", "rule == none"], ["audit", "--labels", "labels.csv"]):
-            arguments = [binary, *command, "earlier.csv", "--store", "reviews.cutline"]
+            arguments = [binary, *command, "earlier.csv", "--store", store]
             subprocess.run(arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    write_export(folder / "alerts.csv", reviews, items, EARLIER_EXPORTS, 30)
 
 
 class Dashboard:
@@ -120,19 +120,19 @@ def report(name: str, seconds: list[float]) -> None:
 
 def time_first_rows(binaries: dict[str, Path], folder: Path) -> None:
     """The binaries take turns, so that a change in the machine's load falls on both."""
-    times: dict[str, list[float]] = {name: [] for name in binaries}
-    for _ in range(21):
+    times: dict[str, list[float]] = {}
+    for _ in range(15):
         for name, binary in binaries.items():
-            # An older program may not know the store's layout, so it goes without.
-            dashboard = Dashboard(binary, folder, [] if name == "older" else ["--store", "reviews.cutline"])
-            times[name].append(dashboard.first_rows())
-            dashboard.close()
-    for name, seconds in times.items():
-        report(f"first rows, {name} binary", seconds)
+            for case, arguments in [("no store", []), ("with the reviews", ["--store", f"{name}.cutline"])]:
+                dashboard = Dashboard(binary, folder, arguments)
+                times.setdefault(f"first rows, {name} binary, {case}", []).append(dashboard.first_rows())
+                dashboard.close()
+    for case, seconds in times.items():
+        report(case, seconds)
 
 
 def time_moves(binary: Path, folder: Path) -> None:
-    dashboard = Dashboard(binary, folder, ["--store", "reviews.cutline"])
+    dashboard = Dashboard(binary, folder, ["--store", "this.cutline"])
     try:
         dashboard.first_rows()
         last = dashboard.settle()
@@ -163,7 +163,10 @@ def main() -> None:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         if not (folder / "alerts.csv").exists():
-            prepare(binaries["this"], folder, options.items, options.reviews)
+            write_export(folder / "alerts.csv", options.reviews, options.items, EARLIER_EXPORTS, 30)
+        for name, binary in binaries.items():
+            if not (folder / f"{name}.cutline").exists():
+                fill_store(binary, folder, f"{name}.cutline", options.reviews)
         time_first_rows(binaries, folder)
         time_moves(binaries["this"], folder)
 
