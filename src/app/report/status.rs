@@ -18,7 +18,7 @@ pub fn as_text(status: &Status) -> String {
     let health = &status.health;
     let mut text = paragraph("State", &live::state(health));
     if let Some(quarter) = health.quarter.filter(|_| health.stop.is_some()) {
-        text += &paragraph("Quarter", &live::quarter(&quarter, quarter.max_miss));
+        text += &paragraph("Quarter", &live::quarter(&quarter));
     }
     if let Some(last) = &health.last_quarter {
         let result = format!(
@@ -218,5 +218,5 @@ fn event(event: &Event, status: &Status) -> Value {
         EventKind::Stopped(stop) => ("stop", stop.note.as_ref()),
         EventKind::Resumed(note) => ("resume", Some(note)),
     };
-    json!({"event": name, "who": event.stamp.who, "at": moment(event.stamp.at), "note": note, "in_words": live::event(event, status)})
+    json!({"event": name, "who": live::actor(event), "at": moment(event.stamp.at), "note": note, "in_words": live::event(event, status)})
 }

@@ -181,4 +181,6 @@ fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
     assert_eq!((sample.checked, sample.errors(), sample.known_real, sample.test.caught), (2, 1, 1, 1));
     assert_eq!((sample.error_rate(), sample.passes()), (Some(0.5), false));
     assert_eq!(cutline_engine::apply::in_place(&evaluation, Some(1.0)).unwrap().applied.held, 1);
+    evaluation.request.create_store().unwrap().stop(None, &cutline_engine::store::Stamp::new(None)).unwrap();
+    assert!(cutline_engine::apply::in_place(&evaluation, None).unwrap_err().to_string().starts_with("Stopped by"));
 }

@@ -310,8 +310,8 @@ impl TriageState {
             Command::Apply(on_screen) => {
                 let loader = self.loading.loader().ok_or_eyre("The queue is still being read.")?.clone();
                 reviews.write(outbox, move |_| {
-                    let applied = apply::in_place(&loader.for_acting(*on_screen)?, apply::SAMPLE_SHARE)?;
-                    Ok(Written::only(Event::Applied(applied)))
+                    let ending = apply::in_place(&loader.for_acting(*on_screen)?, None)?;
+                    Ok(Written::only(Event::Applied(Box::new(ending))))
                 })?
             }
 

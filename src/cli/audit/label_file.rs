@@ -153,12 +153,12 @@ fn with_words_of(policy: &Mapping, mut flags: Mapping, fields: &[String]) -> Map
 fn left_out(cause: Cause, labels: &[&Label]) -> String {
     let why = match cause {
         Cause::UnknownKey => {
-            "had a key that no closure and no planned item has; name the store or the queue that the sheet came from"
+            "had a key that no closure, escalation or planned item has; name the store or the queue that the sheet came from"
         }
         Cause::UnknownId if labels[0].row.id.is_empty() => {
             "had no id and no key; keep the sheet's cutline.key column, or name the id's field with --map id=FIELD"
         }
-        Cause::UnknownId => "matched no closure and no planned item",
+        Cause::UnknownId => "matched no closure, escalation or planned item",
         Cause::RoundedId => "had an id that a spreadsheet has rounded; keep the sheet's cutline.key column",
         Cause::LostZeros => {
             "said benign of an id that may have lost its leading zeros in a spreadsheet; keep the sheet's cutline.key \

@@ -16,9 +16,6 @@ use crate::store::{
     Batch, DecidedItem, Escalation, Exclusion, Fate, Hold, OpenRun, Review, ReviewIndex, SignOff, Stamp, Stop, Store,
 };
 
-/// Leaves the share of closures that is marked for a check to the policy.
-pub const SAMPLE_SHARE: Option<f64> = None;
-
 /// The counts of a run so far. Every item is closed, escalated or excluded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Applied {
@@ -304,12 +301,12 @@ fn stopped(entry: DecidedItem) -> DecidedItem {
 }
 
 /// Applies the dashboard's setting, unless the store is stopped. Escalated items stay on screen, so no item is handed on.
-pub fn in_place(evaluation: &Evaluation, share: Option<f64>) -> Result<Box<Ending>> {
+pub fn in_place(evaluation: &Evaluation, share: Option<f64>) -> Result<Ending> {
     evaluation.request.selection.refuse_in_apply()?;
     let mut applier = Applier::open(&evaluation.request, share)?;
     if let Some(stop) = &applier.stop {
         bail!("{}", live::stopped(stop));
     }
     applier.apply_whole(evaluation, &mut |_| Ok(()))?;
-    applier.finish().map(Box::new)
+    applier.finish()
 }

@@ -19,6 +19,6 @@ pub mod plan;
 mod policy;
 pub mod sheet;
 
-pub use applier::{Applied, Applier, Ending, SAMPLE_SHARE, in_place};
+pub use applier::{Applied, Applier, Ending, in_place};
 pub use decisions::Decisions;
 pub use policy::sign_off;

@@ -47,15 +47,15 @@ pub fn price(price: &Price) -> String {
 pub fn state(health: &Health) -> String {
     match (&health.stop, &health.quarter) {
         (Some(stop), _) => stopped(stop),
-        (None, Some(own)) => quarter(own, health.max_miss),
+        (None, Some(own)) => quarter(own),
         (None, None) => "Unproven: no policy has decided an item yet.".to_owned(),
     }
 }
 
 /// What one quarter's sample shows, starting with the name of its state.
-pub fn quarter(quarter: &Quarter, max_miss: f64) -> String {
+pub fn quarter(quarter: &Quarter) -> String {
     let name = quarter.name();
-    let target = percent(max_miss);
+    let target = percent(quarter.max_miss);
     match quarter.state {
         LiveState::Certified => {
             format!("Certified: the sample of {name} shows with 95% confidence that the miss rate is within {target}.")

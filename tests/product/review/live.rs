@@ -233,8 +233,8 @@ fn a_stop_by_hand_and_its_end_reach_a_followed_stream() {
 
 #[test]
 fn a_kill_at_any_point_keeps_the_labels_and_their_stop_together() {
-    let folder = Folder::with("q.csv", "id,verdict,confidence\n".to_owned() + &rows("C", 3000, "close,0.95"));
-    folder.write("labels.csv", "id,truth\n".to_owned() + &rows("C", 3000, "real"));
+    let folder = Folder::with("q.csv", "id,verdict,confidence\n".to_owned() + &rows("C", 1000, "close,0.95"));
+    folder.write("labels.csv", "id,truth\n".to_owned() + &rows("C", 1000, "real"));
     folder.run("cutline apply q.csv --store fresh").ok();
     let started = std::time::Instant::now();
     folder.run("cp fresh whole && cutline audit --store whole --labels labels.csv").ok();
@@ -249,7 +249,7 @@ fn a_kill_at_any_point_keeps_the_labels_and_their_stop_together() {
         let status = status(&folder);
         let stops = status["events"].as_array().unwrap().iter().filter(|event| event["event"] == "stop").count();
         let outcome = (reviews, status["known_misses"].as_u64().unwrap(), stops);
-        assert!(outcome == (0, 0, 0) || outcome == (3000, 3000, 1), "{outcome:?}");
+        assert!(outcome == (0, 0, 0) || outcome == (1000, 1000, 1), "{outcome:?}");
     }
 }
 

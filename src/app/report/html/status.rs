@@ -31,14 +31,14 @@ pub fn page(status: &Status, store: &Path) -> Result<String> {
         "state": health.state.name(),
         "headline": headline(status),
         "answer": health.stop.as_ref().map_or_else(|| live::state(health), live::stop_with_its_cause),
-        "last_quarter": health.last_quarter.as_ref().map(|quarter| quarter_row(quarter, target)),
+        "last_quarter": health.last_quarter.as_ref().map(quarter_row),
         "behind": live::behind(&health.waiting),
         "target": percent(target),
         "totals": figures(&status.totals, target),
         "grounds": live::grounds(&status.totals),
         "chart": chart(&status.months[status.months.len().saturating_sub(CHARTED)..], target),
         "months": status.months.iter().map(|month| month_row(month, target)).collect::<Value>(),
-        "quarters": status.quarters.iter().map(|quarter| quarter_row(quarter, target)).collect::<Value>(),
+        "quarters": status.quarters.iter().map(quarter_row).collect::<Value>(),
         "new": status.new.iter().map(|new| capitalised(&live::novelty_count(new))).collect::<Value>(),
         "drift": status.drift.iter().map(live::drift).collect::<Value>(),
         "events": status.events.iter().rev().map(|event| event_row(event, status)).collect::<Value>(),
@@ -90,8 +90,8 @@ fn month_row(month: &Month, target: f64) -> Value {
     row
 }
 
-fn quarter_row(quarter: &Quarter, target: f64) -> Value {
-    let mut row = figures(&quarter.totals, target);
+fn quarter_row(quarter: &Quarter) -> Value {
+    let mut row = figures(&quarter.totals, quarter.max_miss);
     row["name"] = quarter.name().into();
     row["state"] = quarter.state.name().into();
     row
