@@ -11,6 +11,7 @@ const MODELS: &[(&str, &str)] = &[
     ("history", include_str!("models/history-1.toml")),
     ("history", include_str!("models/history.toml")),
     ("message", include_str!("models/message-1.toml")),
+    ("message", include_str!("models/message-2.toml")),
     ("message", include_str!("models/message.toml")),
     ("worthiness", include_str!("models/worthiness.toml")),
     ("placement", include_str!("models/placement.toml")),

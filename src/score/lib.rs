@@ -66,7 +66,6 @@ mod reentry;
 mod scorer;
 pub mod screening;
 mod selected;
-mod sorting;
 mod validation;
 pub mod values;
 

@@ -125,7 +125,10 @@ fn summary(evaluation: &Evaluation, figures: &Figures) -> String {
         figures.days.map(|days| counted(days.into(), "day")),
         span(evaluation),
         evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
-        nonzero(evaluation.index.unreadable, "unreadable"),
+        nonzero(
+            evaluation.index.unreadable,
+            if evaluation.why_unfitted().is_some() { "unscored" } else { "unreadable" },
+        ),
         nonzero(figures.counts.of(Outcome::Excluded), "excluded"),
     ];
     joined(&parts, " · ")

@@ -4,7 +4,7 @@ use cutline_core::queue::{Queue, same_name};
 use eyre::Result;
 
 /// So many records show whether a field holds objects.
-const RECORDS_LOOKED_AT: usize = 300;
+const RECORDS_LOOKED_AT: usize = 100;
 
 /// Whether `field` is a part of the object `outer`.
 pub(super) fn is_inside(field: &str, outer: &str) -> bool {

@@ -58,6 +58,7 @@ pub fn short(evaluation: &Evaluation, certificate: &Certificate) -> String {
     match obstacle {
         Obstacle::Voided => "void: tuned on these labels".to_owned(),
         Obstacle::Selected => "none for a selection".to_owned(),
+        Obstacle::Untried if evaluation.why_unfitted().is_some() => "no score was learned".to_owned(),
         Obstacle::Untried => "most items are unreadable".to_owned(),
         Obstacle::UnlabelledEscalations(known) => misses_in_short(evaluation, known),
         Obstacle::LabelsNotRandom => "the labels are not random".to_owned(),
@@ -131,6 +132,7 @@ fn obstacle_in_full(evaluation: &Evaluation, certificate: &Certificate, obstacle
             a real item with no time."
                 .to_owned()
         }
+        Obstacle::Untried if let Some(why) = evaluation.why_unfitted() => format!("no score was learned. {}", why.text),
         Obstacle::Untried => format!(
             "{} of {} are unreadable and none closes, so this is no evidence about the setting.",
             count(evaluation.index.unreadable),

@@ -1,10 +1,11 @@
-//! Every item as a vector: TF-IDF of its words, stems, pairs and values, and its place among the queue's topics.
+//! Every item as a vector: TF-IDF of its words, stems, pairs, pieces and values, and its place among the queue's topics.
 
-use rayon::prelude::*;
+use cutline_core::parallel;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::neighbours::{self, Vector, dot};
 use super::topics::{self, Sparse, Topics};
-use crate::values::{each_word_and_pair, unit_shares};
+use crate::values::{Cutter, Token, damped_counts, each_word_and_pair, is_syllabic, without_markup};
 
 /// A pasted log says no more than its start, and would cost far more memory.
 const LONGEST_TEXT_BYTES: usize = 8 << 10;
@@ -12,27 +13,99 @@ const LONGEST_TEXT_BYTES: usize = 8 << 10;
 const STEM_BYTES: usize = 6;
 /// Terms are hashed into no more buckets than this.
 const MOST_BUCKETS: usize = 1 << 24;
+const ITEMS_A_TASK: usize = 256;
 const NO_COLUMN: u32 = u32::MAX;
+/// A word has several runs of letters, which repeat each other.
+const WEIGHT_OF_LETTERS: f32 = 0.55;
+/// Runs of letters double a text's memory, so a larger queue does without them.
+const MOST_ITEMS_WITH_LETTERS: usize = 50_000;
+/// The queue's own score is one more value of an item, from minus this for the lowest to this for the highest.
+const SCORE_REACH: f32 = 0.3;
+/// The weight of that value before any label, so that the first labels adjust the score's order and do not replace it.
+const FIRST_SCORE_WEIGHT: f32 = 0.5;
 
 /// The hashed terms of one item, as they are collected.
-#[derive(Default)]
-pub struct Document(Vec<u32>);
+pub struct Document {
+    terms: Vec<u32>,
+    /// The runs of letters in its words. `None` when the queue is too large for them.
+    letters: Option<Vec<u32>>,
+    cutter: Cutter,
+}
 
 impl Document {
-    /// Adds the words, stems and pairs of words of a text.
+    /// An item of a queue with so many `items`.
+    pub fn among(items: usize) -> Document {
+        Document {
+            terms: Vec::new(),
+            letters: (items <= MOST_ITEMS_WITH_LETTERS).then(Vec::new),
+            cutter: Cutter::default(),
+        }
+    }
+
+    /// Adds the words, stems, pairs and pieces of a text.
     pub fn add_text(&mut self, text: &str) {
-        each_word_and_pair(opening(text), |_, term, _| self.0.extend(hashes_of(term)));
+        let text = without_markup(opening(text));
+        // A value of a word or two is a name, and its letters say nothing more.
+        let is_prose = text.split(' ').nth(2).is_some();
+        each_word_and_pair(&text, |token, term, _| {
+            self.terms.extend(hashes_of(term));
+            if token == Token::Word {
+                let pieces =
+                    if is_syllabic(term) { Some(&mut self.terms) } else { self.letters.as_mut().filter(|_| is_prose) };
+                if let Some(pieces) = pieces {
+                    self.cutter.each_piece(term, |_, piece| pieces.push(hash_of_piece(piece)));
+                }
+            }
+        });
+    }
+
+    /// Adds the stems of a title once more, as the title's own, since a word there says what the item is about.
+    pub fn add_title(&mut self, field: usize, title: &str) {
+        each_word_and_pair(opening(title), |token, word, _| {
+            if token == Token::Word {
+                self.add_value(field, &word[..word.floor_char_boundary(STEM_BYTES)]);
+            }
+        });
     }
 
     /// A value that means something only in its own field, such as a rule's number.
     pub fn add_value(&mut self, field: usize, value: &str) {
-        self.0.push(xxh3_64_with_seed(value.as_bytes(), field as u64 + 1) as u32 | 1);
+        self.terms.push(xxh3_64_with_seed(value.as_bytes(), field as u64 + 1) as u32 | 1);
     }
 
-    /// Each distinct hash, with its share of the item.
+    /// Each distinct hash, with its weight in the item.
     pub fn finish(self) -> Vec<(u32, f32)> {
-        unit_shares(self.0).into_iter().map(|(hash, share)| (hash, share as f32)).collect()
+        let terms = damped_counts(self.terms).into_iter().map(|(hash, count)| (hash, count as f32));
+        let letters = damped_counts(self.letters.unwrap_or_default()).into_iter();
+        terms.chain(letters.map(|(hash, count)| (hash, WEIGHT_OF_LETTERS * count as f32))).collect()
     }
+}
+
+/// The lowest bit is set, as for a pair.
+fn hash_of_piece(piece: &str) -> u32 {
+    xxh3_64_with_seed(piece.as_bytes(), 0) as u32 | 1
+}
+
+/// The hashes of all that a word or a pair brings to an item: itself, and a word's stem and pieces.
+fn hashes_with_pieces(term: &str) -> Vec<u32> {
+    let mut hashes: Vec<u32> = hashes_of(term).collect();
+    if !term.contains(' ') {
+        Cutter::default().each_piece(term, |_, piece| hashes.push(hash_of_piece(piece)));
+    }
+    hashes
+}
+
+/// The hashes that a typed word looks for. A few letters in common are no match. Where words run together, a word is
+/// found by its pairs of syllables.
+fn searched_hashes(term: &str) -> Vec<u32> {
+    let mut hashes: Vec<u32> = hashes_of(term).collect();
+    if is_syllabic(term) && !term.contains(' ') {
+        let least = term.chars().count().min(2);
+        Cutter::default().each_piece(term, |_, piece| {
+            hashes.extend((piece.trim_matches('*').chars().count() >= least).then(|| hash_of_piece(piece)));
+        });
+    }
+    hashes
 }
 
 /// As much of a text as is read.
@@ -52,8 +125,7 @@ fn hashes_of(term: &str) -> impl Iterator<Item = u32> + use<> {
 
 /// The vectors of all items of a queue.
 pub struct Corpus {
-    rows: Vec<Box<Sparse>>,
-    topics: Vec<Topics>,
+    rows: Vec<Vector>,
     /// The squared length of each item's terms and topics together.
     squared_lengths: Vec<f32>,
     /// The column of each bucket of hashes. Columns are numbered from the commonest term.
@@ -97,8 +169,9 @@ fn squared_length(terms: &Sparse, topics: &Topics) -> f32 {
 }
 
 impl Corpus {
-    /// Takes what [`Document::finish`] gave for each item.
-    pub fn new(documents: Vec<Vec<(u32, f32)>>) -> Corpus {
+    /// Takes what [`Document::finish`] gave for each item. `ranks` is empty, or has each item's place by the queue's own
+    /// score, from 0 for the least likely to 1.
+    pub fn new(mut documents: Vec<Vec<(u32, f32)>>, ranks: &[f32]) -> Corpus {
         let terms: usize = documents.iter().map(Vec::len).sum();
         let buckets = (8 * terms).next_power_of_two().clamp(1 << 16, MOST_BUCKETS);
         let mut counts = vec![0_u32; buckets];
@@ -106,34 +179,50 @@ impl Corpus {
             counts[bucket_of(hash, buckets)] += 1;
         }
 
-        // A pair or a value, whose bucket is odd, must be in two items: in only one it teaches nothing about another.
-        let mut kept: Vec<u32> = (0..buckets as u32).filter(|&bucket| counts[bucket as usize] > bucket & 1).collect();
-        kept.par_sort_by_key(|&bucket| std::cmp::Reverse(counts[bucket as usize]));
+        // A pair, a piece or a value, whose bucket is odd, must be in two items: in only one it teaches nothing about another.
+        let kept = (0..buckets as u32).filter(|&bucket| counts[bucket as usize] > bucket & 1);
+        let mut keys: Vec<u64> =
+            kept.map(|bucket| u64::from(!counts[bucket as usize]) << 32 | u64::from(bucket)).collect();
+        parallel::sort(&mut keys);
+        let kept: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
         let mut columns = vec![NO_COLUMN; buckets];
         for (&bucket, column) in kept.iter().zip(0..) {
             columns[bucket as usize] = column;
         }
 
         let items = documents.len() as f32;
-        let rows: Vec<Box<Sparse>> =
-            documents.into_par_iter().map(|terms| weighted_row(terms, items, &counts, &columns)).collect();
+        let runs = parallel::map_items(documents.chunks_mut(ITEMS_A_TASK), |run| {
+            run.iter_mut().map(|terms| weighted_row(std::mem::take(terms), items, &counts, &columns)).collect()
+        });
+        let rows: Vec<Box<Sparse>> = parallel::joined(runs);
         let shared = kept.partition_point(|&bucket| counts[bucket as usize] > 1);
         let commonplace = kept.partition_point(|&bucket| counts[bucket as usize] as usize > rows.len().max(30) / 3);
         let topics = topics::of(&rows, shared);
-        let squared_lengths = rows.iter().zip(&topics).map(|(terms, topics)| squared_length(terms, topics)).collect();
-        Corpus { topics, squared_lengths, rows, columns, width: kept.len(), commonplace }
+        let mut rows = neighbours::blended(rows.into_iter().zip(topics).collect(), kept.len());
+        for ((_, topics), rank) in rows.iter_mut().zip(ranks) {
+            topics[topics::SCORE] = SCORE_REACH * (2.0 * rank - 1.0);
+        }
+        let squared_lengths = rows.iter().map(|(terms, topics)| squared_length(terms, topics)).collect();
+        Corpus { squared_lengths, rows, columns, width: kept.len(), commonplace }
     }
 
     pub(super) fn len(&self) -> usize {
         self.rows.len()
     }
 
-    pub(super) fn no_weights(&self) -> Weights {
+    /// The weights that a fit starts from, which go by the queue's own score alone.
+    pub(super) fn first_weights(&self) -> Weights {
+        let mut weights = self.no_weights();
+        weights.topics[topics::SCORE] = FIRST_SCORE_WEIGHT;
+        weights
+    }
+
+    fn no_weights(&self) -> Weights {
         Weights { terms: vec![0.0; self.width], topics: [0.0; topics::WIDTH] }
     }
 
-    fn columns_of(&self, term: &str) -> impl Iterator<Item = usize> {
-        let columns = hashes_of(term).map(|hash| self.columns[bucket_of(hash, self.columns.len())]);
+    fn columns_of(&self, hashes: Vec<u32>) -> impl Iterator<Item = usize> {
+        let columns = hashes.into_iter().map(|hash| self.columns[bucket_of(hash, self.columns.len())]);
         columns.filter(|&column| column != NO_COLUMN).map(|column| column as usize)
     }
 
@@ -141,51 +230,56 @@ impl Corpus {
     pub(super) fn searching_for(&self, words: &str) -> Weights {
         let mut weights = self.no_weights();
         each_word_and_pair(words, |_, term, _| {
-            for column in self.columns_of(term) {
+            for column in self.columns_of(searched_hashes(term)) {
                 weights.terms[column] = 1.0;
             }
         });
         weights
     }
 
-    /// What one term adds to an item's score. A commonplace term tells a reader nothing, and is left out.
+    /// What one word or pair adds to an item's score. A commonplace term tells a reader nothing, and is left out.
     pub(super) fn points_of(&self, term: &str, row: usize, weights: &Weights) -> f32 {
-        let columns = self.columns_of(term).filter(|&column| column >= self.commonplace);
+        let columns = self.columns_of(hashes_with_pieces(term)).filter(|&column| column >= self.commonplace);
         columns.filter_map(|column| Some(self.value_in(row, column)? * weights.terms[column])).sum()
     }
 
     fn value_in(&self, row: usize, column: usize) -> Option<f32> {
-        let place = self.rows[row].binary_search_by_key(&column, |&(own, _)| own as usize).ok()?;
-        Some(self.rows[row][place].1)
+        let place = self.rows[row].0.binary_search_by_key(&column, |&(own, _)| own as usize).ok()?;
+        Some(self.rows[row].0[place].1)
     }
 
     pub(super) fn is_blank(&self, row: usize) -> bool {
-        self.rows[row].is_empty()
+        self.rows[row].0.is_empty()
+    }
+
+    /// About how many products it takes to score the item.
+    pub(super) fn size(&self, row: usize) -> usize {
+        self.rows[row].0.len() + topics::WIDTH
     }
 
     /// The dot product of an item's vector and the weights.
     pub(super) fn score(&self, row: usize, weights: &Weights) -> f32 {
+        let (terms, topics) = &self.rows[row];
         // Four sums, so that each addition need not wait for the one before.
         let mut sums = [0.0; 4];
-        for terms in self.rows[row].chunks(4) {
-            for (sum, &(column, value)) in sums.iter_mut().zip(terms) {
-                *sum += value * weights.terms[column as usize];
-            }
-        }
-        for (topics, weights) in self.topics[row].chunks_exact(4).zip(weights.topics.chunks_exact(4)) {
+        let (fours, rest) = terms.as_chunks::<4>();
+        for four in fours {
             for lane in 0..4 {
-                sums[lane] += topics[lane] * weights[lane];
+                sums[lane] += four[lane].1 * weights.terms[four[lane].0 as usize];
             }
         }
-        sums.iter().sum()
+        for &(column, value) in rest {
+            sums[0] += value * weights.terms[column as usize];
+        }
+        sums.iter().sum::<f32>() + dot(topics, &weights.topics)
     }
 
     /// Adds a multiple of an item's vector to the weights.
     pub(super) fn add(&self, row: usize, times: f32, weights: &mut Weights) {
-        for &(column, value) in &self.rows[row] {
+        for &(column, value) in &self.rows[row].0 {
             weights.terms[column as usize] += times * value;
         }
-        for (weight, value) in weights.topics.iter_mut().zip(&self.topics[row]) {
+        for (weight, value) in weights.topics.iter_mut().zip(&self.rows[row].1) {
             *weight += times * value;
         }
     }

@@ -2,21 +2,25 @@
 
 use std::sync::Arc;
 
+use cutline_core::parallel;
 use cutline_core::queue::{Column, Truth};
-use rayon::prelude::*;
+use cutline_core::sorting::Ordered;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::corpus::{Corpus, Weights, opening};
-use crate::sorting::sort_greatest_first;
 use crate::values::each_word_and_pair;
 
 /// What a mistake costs on average, against the size of the weights.
-const COST: f32 = 0.11;
+const COST: f32 = 0.16;
 /// How many times the benign items' weight the real ones have, in all.
-const REAL_WEIGHT: f32 = 15.0;
+const REAL_WEIGHT: f32 = 25.0;
 /// A fit ends when no item's margin is further than this from its optimum.
 const TOLERANCE: f32 = 0.02;
 const MOST_PASSES: usize = 30;
+/// A fit after the first makes at least this many passes, and more only within [`MOST_PRODUCTS`]. The next review's fit
+/// goes on from there.
+const LEAST_PASSES: usize = 2;
+const MOST_PRODUCTS: usize = 4_000_000;
 /// The share of the queue after which items with nothing to read come up. Such an item is as likely real as any, and by
 /// then so are the ranked items. Left to their scores, blank items would sink to where nobody reads.
 const BLANKS_AFTER: f64 = 0.3;
@@ -78,7 +82,7 @@ struct Example {
 impl Ranker {
     pub fn new(corpus: Corpus) -> Ranker {
         Ranker {
-            weights: Arc::new(corpus.no_weights()),
+            weights: Arc::new(corpus.first_weights()),
             bias: 0.0,
             parts: vec![0.0; corpus.len()],
             corpus: corpus.into(),
@@ -116,13 +120,10 @@ impl Ranker {
     /// The score, tie-breaker and row of each unread item, best first. Equals come in a fixed random order, since a
     /// file may be sorted by anything, its labels included.
     fn ranked_unread(&self, labels: &[Truth], weights: Option<&Weights>, first: &FirstOrder) -> Vec<(f64, u32, u32)> {
-        let rows = (0..labels.len()).into_par_iter().with_min_len(ROWS_A_TASK);
-        let unread = rows.filter(|&row| labels[row] == Truth::Unlabelled);
-        let scored = unread.map(|row| {
-            let tie_breaker = xxh3_64(&(row as u64).to_le_bytes()) as u32;
-            (self.score(row, weights, first), tie_breaker, row as u32)
-        });
-        let mut scored: Vec<_> = scored.collect();
+        let mut scored = parallel::joined(parallel::map_runs_of(ROWS_A_TASK, labels.len(), |rows| {
+            let unread = rows.filter(|&row| labels[row] == Truth::Unlabelled);
+            unread.map(|row| (self.score(row, weights, first), tie_breaker(row), row as u32)).collect()
+        }));
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         scored
     }
@@ -160,7 +161,10 @@ impl Ranker {
             }
         }
         let mut random = fastrand::Rng::with_seed(0);
-        for _ in 0..MOST_PASSES {
+        let is_first = self.parts.iter().all(|&part| part == 0.0);
+        let products: usize = examples.iter().map(|example| corpus.size(example.row)).sum();
+        let passes = if is_first { MOST_PASSES } else { (MOST_PRODUCTS / products).clamp(LEAST_PASSES, MOST_PASSES) };
+        for _ in 0..passes {
             random.shuffle(&mut examples);
             let mut furthest: f32 = 0.0;
             for &Example { row, sign, slack, squared_length } in &examples {
@@ -201,7 +205,7 @@ impl Order {
                 }
             });
         }
-        sort_greatest_first(&mut terms, |(_, points)| *points);
+        terms.order_greatest_first(|(_, points)| *points);
         let mut chosen: Vec<(String, f64)> = Vec::new();
         for (term, points) in terms {
             if chosen.len() < most && !chosen.iter().any(|(other, _)| share_a_word(other, &term)) {
@@ -210,6 +214,10 @@ impl Order {
         }
         chosen
     }
+}
+
+fn tie_breaker(row: usize) -> u32 {
+    xxh3_64(&(row as u64).to_le_bytes()) as u32
 }
 
 fn share_a_word(one: &str, other: &str) -> bool {

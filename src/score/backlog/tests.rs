@@ -6,11 +6,11 @@ use super::*;
 
 fn ranker<T: AsRef<str>>(texts: &[T]) -> Ranker {
     let documents = texts.iter().map(|text| {
-        let mut document = Document::default();
+        let mut document = Document::among(texts.len());
         document.add_text(text.as_ref());
         document.finish()
     });
-    Ranker::new(Corpus::new(documents.collect()))
+    Ranker::new(Corpus::new(documents.collect(), &[]))
 }
 
 /// The order of six items, of which the first two and the last have these labels.
@@ -86,4 +86,32 @@ fn an_empty_queue_and_one_of_equal_items_have_an_order() {
     assert!(ranker::<&str>(&[]).order(&[], &FirstOrder::Random).rows.is_empty());
     let order = ranker(&["same words"; 4]).order(&[Real, Benign, Unlabelled, Unlabelled], &FirstOrder::Random);
     assert_eq!(order.rows.len(), 2);
+}
+
+#[test]
+fn a_word_is_known_inside_a_compound_or_a_phrase_without_spaces() {
+    for texts in [
+        ["ein Ausfall am Morgen", "ein Gruß am Morgen", "der Grußkartenversand ist da", "der Serverausfall ist da"],
+        ["서버 장애입니다", "행사 안내입니다", "오늘 안내에서", "오늘 장애에서"],
+        ["ระบบล้มเหลว", "ระบบขอบคุณ", "วันนี้ขอบคุณอีก", "วันนี้ล้มเหลวอีก"],
+    ] {
+        let order = ranker(&texts).order(&[Real, Benign, Unlabelled, Unlabelled], &FirstOrder::Random);
+        assert_eq!(order.rows, [3, 2], "{texts:?}");
+        let (word, _) = &order.telling_terms(3, [texts[3]].into_iter(), 1)[0];
+        assert!(texts[3].to_lowercase().split(' ').any(|own| own == word), "{word}");
+    }
+    let order =
+        ranker(&["系统正常", "服务器故障了", "谢谢"]).order(&[Unlabelled; 3], &FirstOrder::Words("故障".into()));
+    assert_eq!((order.rows[0], order.basis), (1, Basis::Words { matches: 1 }));
+}
+
+#[test]
+fn the_first_labels_do_not_undo_the_order_of_the_score() {
+    let documents = (0..6).map(|row| {
+        let mut document = Document::among(6);
+        document.add_text(&format!("item{row}"));
+        document.finish()
+    });
+    let mut ranker = Ranker::new(Corpus::new(documents.collect(), &[0.5, 0.5, 0.1, 0.9, 0.3, 0.7]));
+    assert_eq!(order_of_six(&mut ranker, [Real, Benign, Unlabelled]).rows, [3, 5, 4, 2]);
 }

@@ -1,13 +1,14 @@
 //! Latent semantic analysis. It needs no labels, so one real item already points to others that share few of its words.
 
-use rayon::prelude::*;
+use cutline_core::parallel;
 
 /// How many topics are taken together, broadest first, and their weight beside an item's words, which weigh 1.
-const SCALES: [(usize, f32); 2] = [(5, 0.02), (RANK - 1, 0.15)];
+const SCALES: [(usize, f32); 2] = [(5, 0.05), (RANK - 1, 0.15)];
 /// How many directions are found. The first is what all items share, and is left out.
 const RANK: usize = 96;
-/// The scales side by side, padded so that sums can run in four lanes.
-pub(crate) const WIDTH: usize = (SCALES[0].0 + SCALES[1].0).next_multiple_of(4);
+/// The scales side by side, then the place of the queue's own score, padded so that sums can run in eight lanes.
+pub(crate) const WIDTH: usize = (SCORE + 1).next_multiple_of(8);
+pub(crate) const SCORE: usize = SCALES[0].0 + SCALES[1].0;
 const ITERATIONS: usize = 8;
 /// The topics of a larger queue are found from this many of its items, and from this many of its terms.
 const MOST_ITEMS: usize = 5000;
@@ -25,7 +26,9 @@ pub(crate) fn of(rows: &[Box<Sparse>], shared: usize) -> Vec<Topics> {
     let step = rows.len().div_ceil(MOST_ITEMS).max(1);
     let sample: Vec<&Sparse> = rows.iter().step_by(step).map(|row| commonest(row, terms)).collect();
     let directions = leading_directions(&sample, terms);
-    rows.par_iter().map(|row| scaled(&project(commonest(row, terms), &directions))).collect()
+    parallel::joined(parallel::map_runs(rows.len(), |run| {
+        rows[run].iter().map(|row| scaled(&project(commonest(row, terms), &directions))).collect()
+    }))
 }
 
 /// The part of a row that is in the first `terms` columns.
@@ -38,7 +41,9 @@ fn leading_directions(rows: &[&Sparse], terms: usize) -> Vec<Coordinates> {
     let mut random = fastrand::Rng::with_seed(0);
     let mut directions: Vec<Coordinates> = (0..terms).map(|_| std::array::from_fn(|_| random.f32() - 0.5)).collect();
     for _ in 0..ITERATIONS {
-        let mut items: Vec<Coordinates> = rows.par_iter().map(|row| project(row, &directions)).collect();
+        let runs =
+            parallel::map_runs(rows.len(), |run| rows[run].iter().map(|row| project(row, &directions)).collect());
+        let mut items: Vec<Coordinates> = parallel::joined(runs);
         orthonormalise(&mut items);
         directions.fill([0.0; RANK]);
         for (row, item) in rows.iter().zip(&items) {

@@ -8,19 +8,16 @@ use jiff::tz::TimeZone;
 use super::term::Learned;
 use crate::{Context, Model, Scorecard, latest_built_in};
 
-/// The version of the message model that a new fit reads. An input's name has its version, as in `message@2 problem`, so
+/// The version of the message model that a new fit reads. An input's name has its version, as in `message@3 problem`, so
 /// that a saved model's inputs never change.
-pub const LATEST: u32 = 2;
+pub const LATEST: u32 = 3;
 const EARLIEST: u32 = 2;
 const PREFIX: &str = "message@";
 
-/// The sum of the message model's points for a message as it arrives. A fit starts from it.
+/// The message model's score for a message as it arrives. A fit starts from it.
 pub const URGENCY: &str = "urgency";
 /// The signals that depend on the message alone, and not on its thread or the clock.
 const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", "sentiment_intensity"];
-/// A thread's pace depends on which other messages are in the file. Tone alone is no urgency.
-const LEFT_OUT_OF_URGENCY: [&str; 2] = ["thread_velocity", "sentiment_intensity"];
-
 /// Where the ranges of the urgency begin. They do not come from the labelled messages, since a few of those span little
 /// of the scale. Most messages score low, so the ranges are finest there.
 pub const URGENCY_EDGES: [f64; 27] = [
@@ -33,7 +30,7 @@ pub fn names(version: u32) -> Vec<String> {
     SIGNALS.iter().chain([&URGENCY]).map(|signal| format!("{PREFIX}{version} {signal}")).collect()
 }
 
-/// The version and the signal that an input such as `message@2 problem` names. `None` for a field.
+/// The version and the signal that an input such as `message@3 problem` names. `None` for a field.
 fn parts_of(input: &str) -> Option<(u32, &str)> {
     let (version, signal) = input.strip_prefix(PREFIX)?.split_once(' ')?;
     Some((version.parse().ok()?, signal))
@@ -92,9 +89,14 @@ pub fn model(queue: &Queue, version: u32) -> Result<Model> {
         earlier: None,
         mapping: Default::default(),
     };
-    // The learned model judges a text's language by its own vocabulary.
-    let card =
-        card(version)?.edited(|file| file["settings"]["languages"] = toml_edit::value(toml_edit::Array::new()))?;
+    let card = card(version)?.edited(|file| {
+        // The learned model judges a text's language by its own vocabulary.
+        file["settings"]["languages"] = toml_edit::value(toml_edit::Array::new());
+        // Each message stands alone, so that its score does not depend on which others are in the file.
+        for link in ["thread", "message_id", "in_reply_to"] {
+            file["fields"][link] = toml_edit::value(toml_edit::Array::new());
+        }
+    })?;
     Model::prepare(card.into(), queue, &context)
 }
 
@@ -104,13 +106,8 @@ pub fn read(model: &Model, queue: &Queue) -> Result<Vec<Vec<f64>>> {
     for signal in SIGNALS {
         columns.push(strengths(model, signal, queue.len())?);
     }
-    let mut urgencies = vec![0.0; queue.len()];
-    for signal in model.card.signals.iter().filter(|signal| !LEFT_OUT_OF_URGENCY.contains(&signal.input())) {
-        for (urgency, strength) in urgencies.iter_mut().zip(strengths(model, signal.input(), queue.len())?) {
-            *urgency += signal.weight * strength;
-        }
-    }
-    columns.push(urgencies.into_iter().map(|urgency| (urgency * 10.0).round() / 10.0).collect());
+    let scored = model.score(queue)?;
+    columns.push((0..queue.len()).map(|row| scored.score_of(row).unwrap_or(f64::NAN)).collect());
     Ok(columns)
 }
 

@@ -36,6 +36,8 @@ pub(crate) struct Assessment {
     pub(crate) deadline: Option<DeadlineEvidence>,
     pub(crate) sentiment: Sentiment,
     pub(crate) needs: Needs,
+    /// The needs instead, if its thread shows that the writer is helping someone else. `None` when they are the same.
+    pub(crate) needs_as_helper: Option<Needs>,
     pub bulk: Option<Bulk>,
     /// Why the lack of any signal says nothing about this message.
     pub(crate) illegible: Option<Illegible>,
@@ -81,7 +83,7 @@ impl Assessment {
         let written = &texts[usize::from(is_inherited)..];
         let (mut needs, genre) = match settings.version {
             Version::One => (Needs::default(), Genre::default()),
-            Version::Two => {
+            Version::Two | Version::Three => {
                 let needs = settings.needs.find(written);
                 let ending = tokens_of(&text, &parts, &[PartKind::Signature, PartKind::Footer]);
                 let genre = settings.genres.of(message, texts, &ending, needs.problem.is_plain);
@@ -96,7 +98,9 @@ impl Assessment {
             // A program can report a failure, but it waits for no answer to "Need help?".
             needs.question = Need::default();
         }
+        let may_help = settings.version >= Version::Three && !genre.is_broadcast && genre.bulk.is_none();
         Assessment {
+            needs_as_helper: may_help.then(|| settings.needs.find_as_helper(written)).flatten(),
             marker,
             deadline: most_pressing(texts, subject_share, times, settings),
             sentiment: sentiment::read(&settings.sentiment, written, settings.version),
@@ -104,6 +108,14 @@ impl Assessment {
             bulk: genre.bulk,
             illegible: illegible(message, &parts, settings),
         }
+    }
+
+    /// The assessment of a message whose writer is helping someone else.
+    pub(crate) fn into_helpers(mut self) -> Assessment {
+        if let Some(needs) = self.needs_as_helper.take() {
+            self.needs = needs;
+        }
+        self
     }
 
     pub(crate) fn deadline_strength(&self) -> f64 {

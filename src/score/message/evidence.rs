@@ -31,15 +31,19 @@ pub(crate) enum Signal {
     Question,
     Unanswered,
     Bulk,
+    Unsettled,
 }
 
 impl Signal {
     /// Under an earlier version, the name of a later signal is that of an ordinary field.
     pub(crate) fn all(version: Version) -> &'static [Signal] {
         use Signal::*;
+        const ALL: [Signal; 10] =
+            [Marker, Deadline, Velocity, Relationship, Tone, Problem, Question, Unanswered, Bulk, Unsettled];
         match version {
-            Version::One => &[Marker, Deadline, Velocity, Relationship, Tone],
-            Version::Two => &[Marker, Deadline, Velocity, Relationship, Tone, Problem, Question, Unanswered, Bulk],
+            Version::One => &ALL[..5],
+            Version::Two => &ALL[..9],
+            Version::Three => &ALL,
         }
     }
 
@@ -55,6 +59,7 @@ impl Signal {
             Signal::Question => "question",
             Signal::Unanswered => "unanswered",
             Signal::Bulk => "bulk",
+            Signal::Unsettled => "unsettled",
         }
     }
 

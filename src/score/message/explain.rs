@@ -120,6 +120,7 @@ impl Explainer<'_> {
             Signal::Problem => self.quote(&self.assessment.needs.problem.spans),
             Signal::Question => self.quote(&self.assessment.needs.question.spans),
             Signal::Unanswered => (self.assessment.needs.waiting_strength() > 0.0).then(|| self.answer()),
+            Signal::Unsettled => self.quote(&self.assessment.needs.unsettled.spans),
             Signal::Bulk => self.assessment.bulk.as_ref().and_then(|bulk| self.bulk(bulk)),
         };
         let notes: Vec<String> =

@@ -9,11 +9,14 @@ use eyre::{Result, ensure};
 use jiff::Timestamp;
 use jiff::fmt::{rfc2822, temporal};
 use jiff::tz::Offset;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::deadline::Sent;
 use super::evidence::{Field, Span};
 use super::relationship::address;
 use super::ticket_priority;
+use super::version::Version;
+use crate::values::unescaped;
 use crate::{Context, Scorecard};
 
 const PARTS: [&str; 11] = [
@@ -73,6 +76,7 @@ pub(crate) struct Fields {
     parts: [Vec<String>; PARTS.len()],
     /// What the mapping says of priorities.
     words: Words,
+    version: Version,
 }
 
 /// The message's own time, and the moment at which it is being judged.
@@ -83,7 +87,7 @@ pub(crate) struct Times {
 }
 
 impl Fields {
-    pub(crate) fn new(card: &Scorecard, queue: &Queue, mapping: &Mapping) -> Result<Fields> {
+    pub(crate) fn new(card: &Scorecard, queue: &Queue, mapping: &Mapping, version: Version) -> Result<Fields> {
         let known = queue.source.fields();
         let mut fields = PARTS.map(|part| card.fields_of(part));
         for field in fields.iter_mut().flatten() {
@@ -99,7 +103,7 @@ impl Fields {
         let title = queue.roles.get(&Role::Title).filter(|title| !body.iter().any(|field| same_name(field, title)));
         subject.extend(title.cloned());
         *time = queue.roles.get(&Role::Time).cloned().into_iter().collect();
-        Ok(Fields { parts: fields, words: Words::new(mapping)? })
+        Ok(Fields { parts: fields, words: Words::new(mapping)?, version })
     }
 
     /// Every field, in the order that [`Fields::in_table`] expects its columns.
@@ -133,7 +137,7 @@ impl Fields {
             columns = later;
             choices.iter().map(|cells| cells[row].text()).find(|text| !text.is_empty()).unwrap_or_default()
         });
-        Message::new(&self.words, parts)
+        Message::new(self, parts)
     }
 
     pub(crate) fn in_record(&self, record: &Record) -> Message<'static> {
@@ -141,23 +145,41 @@ impl Fields {
             let text = fields.iter().find_map(|field| record.text(field));
             Cow::Owned(text.unwrap_or_default())
         });
-        Message::new(&self.words, parts)
+        Message::new(self, parts)
     }
 }
 
+/// Chat and forum exports write `>` as `&gt;`, which hides a quote, and an apostrophe as `&#39;`, which hides a denial.
+fn without_entities(text: Cow<'_, str>, version: Version) -> Cow<'_, str> {
+    if version >= Version::Three
+        && let Cow::Owned(plain) = unescaped(&text)
+    {
+        return plain.into();
+    }
+    text
+}
+
 impl<'a> Message<'a> {
-    fn new(words: &Words, parts: [Cow<'a, str>; PARTS.len()]) -> Message<'a> {
+    fn new(fields: &Fields, parts: [Cow<'a, str>; PARTS.len()]) -> Message<'a> {
         let [subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time] = parts;
-        let (priority, fault) = match ticket_priority::read(&priority, words) {
+        let (priority, fault) = match ticket_priority::read(&priority, &fields.words) {
             Ok(plain) => (plain.map_or(priority, Cow::Owned), fault),
             Err(why) => (priority, if fault.is_empty() { why.into() } else { fault }),
         };
-        let body = if html::is_markup(&body) { html::to_text(&body).into() } else { body };
+        let subject = without_entities(subject, fields.version);
+        let body =
+            if html::is_markup(&body) { html::to_text(&body).into() } else { without_entities(body, fields.version) };
         Message { subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time }
     }
 
     pub(crate) fn has_text(&self) -> bool {
         !(self.subject.is_empty() && self.body.is_empty())
+    }
+
+    /// A hash of the sender's address, if there is one.
+    pub(crate) fn sender_key(&self) -> Option<u64> {
+        let sender = address(&self.from).to_lowercase();
+        (!sender.is_empty()).then(|| xxh3_64(sender.as_bytes()))
     }
 
     /// The name in "Name <address>", else the address.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use cutline_core::queue::Queue;
+use cutline_core::sorting::Ordered;
 use eyre::{OptionExt, Result};
 
 use super::mailbox::Mailbox;
 use super::priority::{Mood, Tier};
 use crate::Model;
-use crate::sorting::sort_greatest_first;
 
 /// The tier for each band of urgency and each mood, and how many messages each cell has.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl Grid {
             Some(GridRow { band: band.name.clone(), from: band.from, cells: [negative, other] })
         });
         let mut grid = Grid { rows: rows.collect::<Option<_>>()? };
-        sort_greatest_first(&mut grid.rows, |row| row.from);
+        grid.rows.order_greatest_first(|row| row.from);
         for item in 0..queue.len() {
             if let Some((row, mood)) = grid.place_of(model, queue, item) {
                 grid.rows[row].cells[mood as usize].messages += queue.weight_of(item);

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use cutline_core::queue::{Cell, Column, FieldColumn, Kind, Queue, Time};
 use eyre::Result;
 use jiff::tz::TimeZone;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::answers::{self, Reply};
 use super::assessment::{Assessment, freshness};
@@ -13,7 +12,6 @@ use super::evidence::Signal;
 use super::fields::{Fields, Message, Times};
 use super::pace::Pace;
 use super::priority::Mood;
-use super::relationship::address;
 use super::sentiment::Label;
 use super::settings::Settings;
 use super::threads::{Links, Threads};
@@ -51,6 +49,7 @@ pub(super) struct Finding {
     tone: f64,
     problem: f64,
     question: f64,
+    unsettled: f64,
     waiting: f64,
     is_bulk: bool,
     reply: Reply,
@@ -60,12 +59,14 @@ pub(super) struct Finding {
     label: Label,
     pub is_damaged: bool,
     pub is_illegible: bool,
+    /// What is found instead if the writer is helping someone else. `None` when that would change nothing.
+    as_helper: Option<Box<Finding>>,
 }
 
 /// Assesses every message, and then joins the messages into threads.
 pub(super) fn read(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Mailbox> {
     let settings = Settings::of(card)?;
-    let fields = Fields::new(card, queue, &context.mapping)?;
+    let fields = Fields::new(card, queue, &context.mapping, settings.version)?;
     let lacks_body = !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none());
     if settings.version != Version::One {
         Fields::require_named(card, queue)?;
@@ -73,14 +74,21 @@ pub(super) fn read(card: &Scorecard, queue: &Queue, context: &Context) -> Result
     let read = queue.scan(&fields.names(), |first_row, table| {
         let read = (0..table.len).map(|row| {
             let message = fields.in_table(table, row);
-            (Finding::of(&message, queue.time_of(first_row + row), context, &settings), Links::of(&message))
+            let finding = Finding::read(&message, queue.time_of(first_row + row), context, &settings);
+            let links = Links::of(&message, finding.waiting > 0.0);
+            (finding, links)
         });
         Ok(read.collect::<Vec<_>>())
     })?;
-    let (findings, links): (Vec<Finding>, Vec<Links>) = read.into_iter().flatten().unzip();
+    let (mut findings, links): (Vec<Finding>, Vec<Links>) = read.into_iter().flatten().unzip();
     let threads = EarlierBatches::update(context.earlier.as_deref(), |earlier| {
         Threads::new(&links, earlier, |row| queue.time_of(row))
     });
+    for (row, finding) in findings.iter_mut().enumerate() {
+        if let Some(as_helper) = finding.as_helper.take().filter(|_| threads.may_help(row)) {
+            *finding = *as_helper;
+        }
+    }
     let answers = answers::find(&threads, |row| has_come(queue.time_of(row), context).then_some(findings[row].reply));
     Ok(Mailbox {
         inputs: columns(&findings, &threads, &answers, settings.version).fill(card, queue)?,
@@ -102,11 +110,18 @@ fn has_come(arrival: Option<Time>, context: &Context) -> bool {
 }
 
 impl Finding {
-    fn of(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> Finding {
+    fn read(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> Finding {
         let times = message.times(arrival, context);
         let assessment = Assessment::of(message, times, settings);
+        let mut finding = Finding::of(message, &assessment, times, settings);
+        if assessment.needs_as_helper.is_some() {
+            finding.as_helper = Some(Finding::of(message, &assessment.into_helpers(), times, settings).into());
+        }
+        finding
+    }
+
+    fn of(message: &Message, assessment: &Assessment, times: Times, settings: &Settings) -> Finding {
         let needs = &assessment.needs;
-        let sender = address(&message.from).to_lowercase();
         Finding {
             marker: if message.has_text() { assessment.marker.strength } else { f64::NAN },
             deadline: assessment.deadline_strength(),
@@ -114,10 +129,11 @@ impl Finding {
             tone: assessment.tone_strength(),
             problem: needs.problem.strength,
             question: needs.question.strength,
+            unsettled: needs.unsettled.strength,
             waiting: needs.waiting_strength(),
             is_bulk: assessment.bulk.is_some(),
             reply: Reply {
-                sender: (!sender.is_empty()).then(|| xxh3_64(sender.as_bytes())),
+                sender: message.sender_key(),
                 answers: message.has_text() && assessment.bulk.is_none() && !needs.problem.is_plain,
                 withdraws: needs.is_solved,
             },
@@ -126,6 +142,7 @@ impl Finding {
             label: assessment.sentiment.label,
             is_damaged: !message.fault.is_empty(),
             is_illegible: assessment.illegible.is_some(),
+            as_helper: None,
         }
     }
 }
@@ -143,6 +160,7 @@ fn columns(findings: &[Finding], threads: &Threads, answers: &[Option<u32>], ver
             Signal::Problem => finding.problem,
             Signal::Question => finding.question,
             Signal::Unanswered => answers[row].map_or(finding.waiting, |_| 0.0),
+            Signal::Unsettled => finding.unsettled,
             Signal::Bulk => f64::from(finding.is_bulk),
         });
         let rounded = strengths.map(|strength| (strength * 1000.0).round() / 1000.0);
@@ -188,7 +206,8 @@ impl Mailbox {
     /// The same reading that gave the row its signals.
     pub(super) fn assess(&self, row: usize, message: &Message) -> (Assessment, Times) {
         let times = message.times(self.arrival(row), &self.context);
-        (Assessment::of(message, times, &self.settings), times)
+        let assessment = Assessment::of(message, times, &self.settings);
+        (if self.threads.may_help(row) { assessment.into_helpers() } else { assessment }, times)
     }
 
     fn kept_weighings(&self) -> MutexGuard<'_, Vec<Arc<Weighing>>> {

@@ -1,4 +1,5 @@
 //! Finds what makes a message need someone: a problem that its writer has, and a question or request for help.
+//! Fainter words show that a matter is open at all.
 
 use std::ops::Range;
 
@@ -13,6 +14,8 @@ use super::voice;
 const PLAIN: f64 = 0.6;
 /// The strength of a word that often means less, such as "issue".
 const HINT: f64 = 0.2;
+/// The strength of a word that only shows something to be unsettled, such as "but" or "should".
+const FAINT: f64 = 0.15;
 /// A length in words and marks. A longer text is likelier to have a cue by chance, so its cues count for less, down to
 /// half.
 const SHORT_MESSAGE: f64 = 120.0;
@@ -31,6 +34,9 @@ pub(crate) struct NeedWords {
     request: Vec<String>,
     request_hint: Vec<String>,
     except: Vec<String>,
+    asking_for_details: Vec<String>,
+    unsettled: Vec<String>,
+    settled: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,13 +51,19 @@ enum Meaning {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "NeedWords")]
-pub(crate) struct NeedPhrases(Phrases<Meaning>);
+pub(crate) struct NeedPhrases {
+    needs: Phrases<Meaning>,
+    asking_for_details: Phrases<()>,
+    /// Whether each phrase leaves something unsettled.
+    unsettled: Phrases<bool>,
+}
 
 /// What one message needs of its reader.
 #[derive(Debug, Default)]
 pub(crate) struct Needs {
     pub problem: Need,
     pub question: Need,
+    pub unsettled: Need,
     /// The writer says that the matter is over, and reports no problem after that.
     pub(crate) is_solved: bool,
 }
@@ -77,6 +89,7 @@ struct Cue<'a> {
 struct Cues<'a> {
     problems: Vec<Cue<'a>>,
     questions: Vec<Cue<'a>>,
+    unsettled: Vec<Cue<'a>>,
     is_solved: bool,
 }
 
@@ -118,7 +131,11 @@ impl From<NeedWords> for NeedPhrases {
             (&words.solved, Meaning::Solved),
             (&words.except, Meaning::Except),
         ];
-        Self(Phrases::from_lists(&lists))
+        NeedPhrases {
+            needs: Phrases::from_lists(&lists),
+            asking_for_details: Phrases::from_lists(&[(&words.asking_for_details, ())]),
+            unsettled: Phrases::from_lists(&[(&words.unsettled, true), (&words.settled, false)]),
+        }
     }
 }
 
@@ -130,18 +147,52 @@ impl Default for NeedPhrases {
 
 impl NeedPhrases {
     pub(crate) fn find(&self, texts: &[(Field, &Tokens)]) -> Needs {
+        self.find_as(false, texts)
+    }
+
+    /// What the message needs if its writer is helping someone else. `None` when that would change nothing.
+    pub(crate) fn find_as_helper(&self, texts: &[(Field, &Tokens)]) -> Option<Needs> {
+        let mut sentences = texts.iter().flat_map(|(_, tokens)| tokens.sentences().map(|range| &tokens.words[range]));
+        sentences.any(|words| self.asks_for_details(words)).then(|| self.find_as(true, texts))
+    }
+
+    /// "What does the log say?" asks about the reader's matter. "Where are my logs?" does not.
+    fn asks_for_details(&self, words: &[&str]) -> bool {
+        let asks = words.contains(&"?") || matches!(words, ["please", ..] | ["can" | "could", "you", ..]);
+        asks && !words.iter().any(|word| matches!(*word, "i" | "my" | "we" | "our"))
+            && (0..words.len()).any(|at| self.asking_for_details.starting(&words[at..]).is_some())
+    }
+
+    fn find_as(&self, is_helper: bool, texts: &[(Field, &Tokens)]) -> Needs {
         let length: usize = texts.iter().map(|(_, tokens)| tokens.words.len()).sum();
         let share = (SHORT_MESSAGE / length as f64).clamp(LEAST_SHARE, 1.0);
         let mut cues = Cues::default();
         for &(field, tokens) in texts {
             for range in tokens.sentences() {
-                self.read_sentence(&Sentence { field, tokens, range }, &mut cues);
+                let sentence = Sentence { field, tokens, range };
+                self.read_faint_words(&sentence, &mut cues);
+                if !(is_helper && self.asks_for_details(sentence.words())) {
+                    self.read_sentence(&sentence, &mut cues);
+                }
             }
         }
         Needs {
             is_solved: cues.is_solved && cues.problems.is_empty(),
             problem: Need::of(cues.problems, share),
             question: Need::of(cues.questions, share),
+            unsettled: Need::of(cues.unsettled, share),
+        }
+    }
+
+    fn read_faint_words<'a>(&self, sentence: &Sentence<'a>, cues: &mut Cues<'a>) {
+        let words = sentence.words();
+        let mut at = 0;
+        while at < words.len() {
+            let (&is_unsettled, length) = self.unsettled.starting(&words[at..]).unwrap_or((&false, 1));
+            if is_unsettled && !sentence.is_in_identifier(at..at + length) {
+                cues.unsettled.push(sentence.cue(FAINT, at..at + length));
+            }
+            at += length;
         }
     }
 
@@ -153,7 +204,7 @@ impl NeedPhrases {
         let mut at = 0;
         while at < words.len() {
             let (earlier, rest) = words.split_at(at);
-            let found = self.0.starting(rest).or_else(|| failure(earlier, rest));
+            let found = self.needs.starting(rest).or_else(|| failure(earlier, rest));
             let found =
                 found.filter(|&(_, length)| names_exception(rest[0]) || !sentence.is_in_identifier(at..at + length));
             let Some((&meaning, length)) = found else {

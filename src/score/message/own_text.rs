@@ -92,6 +92,12 @@ pub(crate) fn is_inherited(subject: &str) -> bool {
     PREFIX.is_match(subject)
 }
 
+/// Whether the subject is that of a reply. A forward passes a matter on, and may well ask about it.
+pub(crate) fn is_reply(subject: &str) -> bool {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*(\[[^\]]*\]\s*)*(re|aw|sv)(\[\d+\])?\s*:"));
+    PREFIX.is_match(subject)
+}
+
 /// An absence notice repeats a subject that its sender has not even read.
 pub(crate) fn is_automatic_reply(subject: &str) -> bool {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*(auto|out of office)[a-z -]*:"));

@@ -199,6 +199,51 @@ fn only_a_persons_later_reply_or_the_writers_own_word_answers() {
 }
 
 #[test]
+fn a_helper_who_asks_for_details_waits_for_nobody() {
+    let replies = [
+        (0.0, "The export is broken.", "desk@example.com", "What does the log say?"),
+        (0.0, "The export is broken.", "desk@example.com", "Odd. Can you post the stack trace?"),
+        (1.0, "The export is broken.", "asker@example.com", "Have you looked at it? What does the log say?"),
+        (1.0, "The export is broken.", "other@example.com", "Same here. What does the log say?"),
+        (1.0, "The export is broken.", "other@example.com", "Where do I find my logs?"),
+        (1.0, "The export is broken.", "boss@example.com", "Can you look at this?"),
+        (1.0, "The export is new.", "other@example.com", "What version is it in?"),
+    ];
+    let messages = replies.iter().enumerate().flat_map(|(thread, (_, first, from, body))| {
+        let first =
+            json!({"thread": thread, "from": "asker@example.com", "body": first, "time": "2026-03-11T09:00:00Z"});
+        [first, json!({"thread": thread, "from": from, "body": body, "time": "2026-03-11T09:30:00Z"})]
+    });
+    let inbox = Inbox::new(card(), &messages.collect::<Vec<_>>());
+    for (thread, reply) in replies.iter().enumerate() {
+        assert_eq!(inbox.explain(2 * thread + 1).components["unanswered"], reply.0, "{reply:?}");
+    }
+    let alone = Inbox::of(&[("Re: Export", "What does the log say?"), ("Export", "What does the log say?")]);
+    assert_eq!([0, 1].map(|row| alone.explain(row).components["unanswered"].clone()), [0.0, 1.0]);
+}
+
+#[test]
+fn faint_words_lift_a_message_off_zero_and_never_surface_it() {
+    let many = "It should not, but perhaps we still need to fix, update, remove or replace what seems too hard.";
+    let inbox = Inbox::of(&[
+        ("Note", "The volume is too low."),
+        ("Note", many),
+        ("Not urgent", "No rush. Thanks for your help."),
+    ]);
+    assert_eq!(**inbox.queue.score.as_ref().unwrap(), [2.0, 9.0, 0.0]);
+}
+
+#[test]
+fn entities_are_read_as_their_characters_from_version_3_on() {
+    let rows =
+        ["&gt; URGENT: it is down\n\nDone.", "I can&#39;t log in."].map(|body| json!({"body": body, "time": NOW}));
+    let plain = ["> URGENT: it is down\n\nDone.", "I can't log in."].map(|body| json!({"body": body, "time": NOW}));
+    assert_eq!(Inbox::new(card(), &rows).queue.score, Inbox::new(card(), &plain).queue.score);
+    let earlier = Inbox::new(latest_built_in("message@2").unwrap().unwrap(), &rows);
+    assert_eq!(earlier.explain(0).components["explicit_marker"], 1.0);
+}
+
+#[test]
 fn a_deadline_weighs_most_when_near_or_just_missed() {
     let bodies = [
         "Pay by 5pm.",

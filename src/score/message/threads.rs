@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fields::Message;
+use super::own_text;
 use super::pace::Pace;
 
 /// What a message says of its place in a conversation, as hashes.
@@ -13,11 +14,30 @@ pub(crate) struct Links {
     own: Option<u64>,
     parent: Option<u64>,
     thread: Option<u64>,
+    sender: Option<u64>,
+    is_reply: bool,
+    /// It reports a problem or asks a question.
+    has_need: bool,
 }
 
 impl Links {
-    pub(crate) fn of(message: &Message) -> Links {
-        Links { own: hash(&message.message_id), parent: hash(&message.in_reply_to), thread: hash(&message.thread) }
+    pub(crate) fn of(message: &Message, has_need: bool) -> Links {
+        Links {
+            own: hash(&message.message_id),
+            parent: hash(&message.in_reply_to),
+            thread: hash(&message.thread),
+            sender: message.sender_key(),
+            is_reply: !message.in_reply_to.is_empty() || own_text::is_reply(&message.subject),
+            has_need,
+        }
+    }
+
+    /// Whether the message may be help with someone else's matter. `first` is its thread's first message, if that is another.
+    fn may_help(&self, first: Option<&Links>) -> bool {
+        match first.filter(|first| !first.is_reply) {
+            Some(first) => first.has_need && (self.sender.is_none() || self.sender != first.sender),
+            None => self.is_reply,
+        }
     }
 }
 
@@ -31,6 +51,8 @@ pub(crate) struct Threads {
     /// Each row's thread, unless it stands alone.
     keys: Vec<Option<u64>>,
     paces: Vec<Option<Pace>>,
+    /// Whether each row replies to someone else's problem or question.
+    may_help: Vec<bool>,
     /// Every row, oldest first.
     by_time: Vec<usize>,
 }
@@ -39,6 +61,7 @@ pub(crate) struct Threads {
 #[derive(Default)]
 pub(crate) struct EarlierMessages {
     thread_of_message: HashMap<u64, u64>,
+    first_of_thread: HashMap<u64, Links>,
     /// The times of each thread's messages, in ascending order.
     times_of_thread: HashMap<u64, Vec<i64>>,
 }
@@ -53,9 +76,10 @@ impl Threads {
         by_time.sort_by_key(|&row| time_of(row));
         let mut keys = vec![None; links.len()];
         let mut paces = vec![None; links.len()];
-        let EarlierMessages { thread_of_message, times_of_thread } = earlier;
+        let mut may_help: Vec<bool> = links.iter().map(|links| links.may_help(None)).collect();
+        let EarlierMessages { thread_of_message, first_of_thread, times_of_thread } = earlier;
         for &row in &by_time {
-            let Links { own, parent, thread } = links[row];
+            let Links { own, parent, thread, .. } = links[row];
             // Some programs name only the message that they answer, so the parent's thread comes before any thread id.
             let inherited = parent.and_then(|parent| thread_of_message.get(&parent).copied());
             let Some(key) = inherited.or(thread).or(parent).or(own) else { continue };
@@ -63,6 +87,8 @@ impl Threads {
                 thread_of_message.insert(own, key);
             }
             keys[row] = Some(key);
+            may_help[row] = links[row].may_help(first_of_thread.get(&key));
+            first_of_thread.entry(key).or_insert(links[row]);
             let Some(time) = time_of(row).map(Time::seconds) else { continue };
             let times = times_of_thread.entry(key).or_default();
             // A second copy of a message is not a quick reply.
@@ -72,11 +98,15 @@ impl Threads {
             });
             paces[row] = Pace::at_last_of(&times[..=place]);
         }
-        Threads { keys, paces, by_time }
+        Threads { keys, paces, may_help, by_time }
     }
 
     pub(crate) fn key(&self, row: usize) -> Option<u64> {
         self.keys[row]
+    }
+
+    pub(crate) fn may_help(&self, row: usize) -> bool {
+        self.may_help[row]
     }
 
     pub(crate) fn oldest_first(&self) -> &[usize] {

@@ -4,12 +4,13 @@ use serde::Deserialize;
 
 /// The rules by which text is read. A file keeps the rules that it was written for, so that its scores stay as they
 /// were.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "u32")]
 pub(crate) enum Version {
     #[default]
     One,
     Two,
+    Three,
 }
 
 impl TryFrom<u32> for Version {
@@ -19,7 +20,8 @@ impl TryFrom<u32> for Version {
         match number {
             1 => Ok(Version::One),
             2 => Ok(Version::Two),
-            _ => Err("this cutline has versions 1 and 2 of the message model; upgrade cutline for a later one"),
+            3 => Ok(Version::Three),
+            _ => Err("this cutline has versions 1 to 3 of the message model; upgrade cutline for a later one"),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What follows from one version of the model file: the limit on tone, and the matrix.
 
+use cutline_core::parallel;
 use cutline_core::queue::{FieldColumn, same_name};
 use eyre::Result;
-use rayon::prelude::*;
 
 use super::evidence::Signal;
 use super::settings::Settings;
@@ -28,20 +28,22 @@ impl Weighing {
         // The limit comes from the score without tone, so that it holds under any weights and guards.
         let toneless = with_tone(inputs, vec![0.0; tones.len()]);
         let engine = Engine::new(card, &toneless);
-        let held = tones.par_iter().enumerate().map_init(Vec::new, |scratch, (row, &tone)| {
-            match engine.score_row(row, scratch) {
+        let held = parallel::map_runs(tones.len(), |rows| {
+            let mut scratch = Vec::new();
+            let held = rows.map(|row| match engine.score_row(row, &mut scratch) {
                 Scored::Score(rest) if weight > 0.0 => {
                     let limit = (rest * TONE_SHARE / (1.0 - TONE_SHARE)).min(card.range().1 * TONE_SHARE).max(0.0);
                     // Whole points, so that rounding the total cannot tip the share over.
-                    (tone * weight).round().min(limit.floor()) / weight
+                    (tones[row] * weight).round().min(limit.floor()) / weight
                 }
-                _ => tone,
-            }
+                _ => tones[row],
+            });
+            held.collect()
         });
         Ok(Weighing {
             text: card.text.clone(),
             settings: Settings::of(card)?,
-            inputs: with_tone(inputs, held.collect()),
+            inputs: with_tone(inputs, parallel::joined(held)),
         })
     }
 }

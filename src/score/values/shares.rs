@@ -17,7 +17,8 @@ pub(crate) fn unit_shares(found: Vec<u32>) -> Vec<(u32, f64)> {
     divided(counts, length)
 }
 
-fn damped_counts(mut found: Vec<u32>) -> Vec<(u32, f64)> {
+/// Each distinct term of `found` with one plus the logarithm of its count.
+pub(crate) fn damped_counts(mut found: Vec<u32>) -> Vec<(u32, f64)> {
     found.sort_unstable();
     found.chunk_by(|a, b| a == b).map(|run| (run[0], damped(run.len()))).collect()
 }

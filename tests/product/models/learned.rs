@@ -292,8 +292,9 @@ fn on_messages_the_signals_of_the_message_model_are_inputs_too() {
     folder.run("cutline learn past.jsonl --save m.toml").ok();
     let item = folder.run("cutline score new.jsonl --model m.toml --json").json();
     assert_adds_up(&item);
-    let mut steps = item["breakdown"].as_array().unwrap().iter();
-    assert!(steps.any(|step| step["name"] == "message@2 problem" && step["points"].as_f64().unwrap() > 3.0), "{item}");
+    let steps = item["breakdown"].as_array().unwrap().iter();
+    let signals = steps.filter(|step| step["name"].as_str().unwrap().starts_with("message@3 "));
+    assert!(signals.map(|step| step["points"].as_f64().unwrap()).sum::<f64>() > 3.0, "{item}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod history;
 mod insight;
 mod learned;
 mod learned_guarantee;
+mod learned_reading;
 mod memory;
 mod reasons;
 mod scorecard;

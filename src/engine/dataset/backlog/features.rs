@@ -71,11 +71,13 @@ impl Analysis {
             count(queue.len() as u64)
         );
         let scores = self.given_scores();
-        let tenths = self.tenths_of_scores();
+        let sample = self.sample_of_scores();
+        let tenths: Vec<f64> = (1..10).filter_map(|tenth| sample.get(sample.len() * tenth / 10).copied()).collect();
+        let title = fields.iter().position(|field| queue.role_of(field) == Some(Role::Title));
         let documents = queue.scan(&fields, |first_row, table| {
             let mut documents = Vec::with_capacity(table.len);
             for index in 0..table.len {
-                let mut document = document(table, index, &suspects);
+                let mut document = document(table, index, &suspects, title, queue.len());
                 if let Some(score) = scores.map(|scores| scores[first_row + index]).filter(|score| !score.is_nan()) {
                     document.add_value(fields.len(), &tenths.partition_point(|&tenth| tenth < score).to_string());
                 }
@@ -83,7 +85,8 @@ impl Analysis {
             }
             Ok(documents)
         })?;
-        Ok(Ranker::new(Corpus::new(documents.into_iter().flatten().collect())))
+        let ranks: Vec<f32> = scores.into_iter().flatten().map(|&score| self.rank_of(score, &sample)).collect();
+        Ok(Ranker::new(Corpus::new(documents.into_iter().flatten().collect(), &ranks)))
     }
 
     /// The order before any label is known: by the words if there are any, else by the score, else at random.
@@ -102,16 +105,35 @@ impl Analysis {
         self.queue.score.as_deref().filter(|_| !learns).map(Vec::as_slice)
     }
 
-    fn tenths_of_scores(&self) -> Vec<f64> {
+    /// In ascending order.
+    fn sample_of_scores(&self) -> Vec<f64> {
         let mut scores: Vec<f64> = self.queue.spread_rows(1000).filter_map(|row| self.queue.score_of(row)).collect();
         scores.sort_by(f64::total_cmp);
-        (1..10).filter_map(|tenth| scores.get(scores.len() * tenth / 10).copied()).collect()
+        scores
+    }
+
+    /// The share of the `sample` that is less likely to be real than this score. A missing score lies in the middle.
+    fn rank_of(&self, score: f64, sample: &[f64]) -> f32 {
+        if score.is_nan() || sample.is_empty() {
+            return 0.5;
+        }
+        let under = sample.partition_point(|&other| other < score);
+        let up_to = sample.partition_point(|&other| other <= score);
+        let rank = (under + up_to) as f32 / (2 * sample.len()) as f32;
+        if self.cut == Cut::InvertedScore { 1.0 - rank } else { rank }
     }
 }
 
-/// One item's terms. `suspects` has the hindsight in each of the table's columns.
-fn document(table: &Table, index: usize, suspects: &[Option<&Suspect>]) -> Document {
-    let mut document = Document::default();
+/// One item's terms. `suspects` has the hindsight in each of the table's columns, `title` is the title's column, and
+/// `items` the length of the queue.
+fn document(
+    table: &Table,
+    index: usize,
+    suspects: &[Option<&Suspect>],
+    title: Option<usize>,
+    items: usize,
+) -> Document {
+    let mut document = Document::among(items);
     for (field, cells) in table.columns.iter().enumerate().filter(|(_, cells)| !cells[index].is_absent()) {
         let text = cells[index].text();
         let text = match suspects[field] {
@@ -124,6 +146,9 @@ fn document(table: &Table, index: usize, suspects: &[Option<&Suspect>]) -> Docum
         }
         if Cell::Text(&text).number().value().is_none() {
             document.add_text(&text);
+        }
+        if title == Some(field) {
+            document.add_title(field, &text);
         }
     }
     document

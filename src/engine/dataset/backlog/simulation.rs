@@ -16,6 +16,9 @@ use crate::dataset::hindsight::Suspect;
 /// The model is fitted again after each of this many reads, and then whenever the labels have grown by one part in
 /// this many.
 const CLOSELY_FITTED: usize = 100;
+/// From this many reads on, fits grow rarer still, so that a queue of any length has fewer than 300. Each takes a pass over
+/// the queue, and a further label then changes little.
+const LOOSELY_FITTED: usize = 400;
 
 /// The outcome of one replay.
 pub struct Simulation {
@@ -112,7 +115,7 @@ impl Replay {
                 at_stop = Some(progress.clone());
             }
             watch(progress.read() as f64 / truth.len() as f64);
-            let batch = 1 + progress.read() / CLOSELY_FITTED;
+            let batch = 1 + progress.read() / CLOSELY_FITTED * progress.read().max(LOOSELY_FITTED) / LOOSELY_FITTED;
             next.extend(self.ranker.order(&known, &self.first).rows.iter().take(batch).map(|&row| row as usize));
             were_offered = true;
         }

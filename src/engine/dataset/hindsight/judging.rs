@@ -1,6 +1,6 @@
 //! Reads some fields on a sample of the rows, and puts their names and values to the tests for hindsight.
 
-use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Truth, same_name};
+use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Truth, name_words, same_name};
 use cutline_score::values::{Coded, Shape, Token, each_term, entries};
 use eyre::Result;
 use foldhash::HashSet;
@@ -8,11 +8,48 @@ use rayon::prelude::*;
 
 use super::names;
 use super::tags::{note_in, tags_in, without_tags};
-use super::values::{Counts, ValueCounts, grades_answer};
+use super::values::{Counts, ValueCounts, follows_from, grades_answer};
 use crate::dataset::learning::sample::{is_usable, shortfall, thinned};
 
 /// The most rows of each truth that are read.
 const ROWS_JUDGED: usize = 10_000;
+
+/// A name made of one of these and of [`NAMING_WORDS`] is that of the rule that fired, as `check` and `rule.description`
+/// are. `check_result` is not.
+const RULE_WORDS: [&str; 12] = [
+    "rule",
+    "rules",
+    "signature",
+    "detector",
+    "detection",
+    "check",
+    "checker",
+    "analytic",
+    "plugin",
+    "linter",
+    "cwe",
+    "alertname",
+];
+const NAMING_WORDS: [&str; 18] = [
+    "id",
+    "uid",
+    "name",
+    "title",
+    "type",
+    "kind",
+    "key",
+    "code",
+    "index",
+    "description",
+    "group",
+    "groups",
+    "category",
+    "source",
+    "alert",
+    "kibana",
+    "finding",
+    "info",
+];
 
 const GIVES_AWAY: &str = "it all but gives the label away";
 const ONLY_ON_REAL: &str = "it is set only on real items";
@@ -141,10 +178,25 @@ impl Sample<'_> {
             let tags = self.telling_tags(column, shape);
             return (!tags.is_empty()).then(|| Suspect { field: field.clone(), why: TAGGED, tags });
         }
-        let by_values = self.why(column, shape).map(|why| whole(field, why));
+        let by_values = self.why(column, shape).filter(|_| !self.tells_the_rule(place)).map(|why| whole(field, why));
         by_values
             .or_else(|| by_name(self.queue, field))
             .or_else(|| self.grades_an_answer(column).then(|| whole(field, GRADES_THE_VERDICT)))
+    }
+
+    /// Whether the field says which rule fired. A queue with one sharp rule and one noisy rule then has two values that all
+    /// but give the label away, and every new item has one of them.
+    fn tells_the_rule(&self, place: usize) -> bool {
+        let words = name_words(&self.fields[place]);
+        let is_named_so =
+            words.iter().all(|word| RULE_WORDS.contains(&word.as_str()) || NAMING_WORDS.contains(&word.as_str()))
+                && words.iter().any(|word| RULE_WORDS.contains(&word.as_str()));
+        let column = &self.columns[place];
+        if is_named_so && column.texts.iter().all(|text| !Cell::Text(text).is_absent()) {
+            return true;
+        }
+        let mut rules = self.fields.iter().zip(self.columns).filter(|(field, _)| names::is_the_rule(self.queue, field));
+        rules.any(|(_, rule)| follows_from(column, rule, &self.labels))
     }
 
     /// Why a column's values look like hindsight, if they do.

@@ -203,6 +203,20 @@ impl Marks<'_> {
     }
 }
 
+/// Whether each rule always has the same value in `column`, on real and on benign items alike. Some rule must have both,
+/// since a closing note also follows from rules that are always right or always wrong.
+pub(crate) fn follows_from(column: &Coded, rule: &Coded, labels: &[Counts]) -> bool {
+    let mut value_of_rule = vec![None; rule.texts.len()];
+    let mut items = vec![[0.0; 2]; rule.texts.len()];
+    for ((&value, &code), &own) in column.codes.iter().zip(&rule.codes).zip(labels) {
+        if *value_of_rule[code as usize].get_or_insert(value) != value {
+            return false;
+        }
+        items[code as usize] = plus(items[code as usize], own);
+    }
+    items.into_iter().any(|of_rule| rarer(of_rule) > 0.0)
+}
+
 /// Whether a field, such as `model_was_right`, gives the label away together with a triager's `answer`.
 pub(crate) fn grades_answer(column: &Coded, answer: &Coded, labels: &[Counts]) -> bool {
     if column.texts.len().max(answer.texts.len()) > MOST_GRADES {

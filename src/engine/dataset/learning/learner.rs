@@ -100,8 +100,11 @@ impl Learner<'_> {
     }
 
     fn untrained(&self, lacking: &str) -> Trained {
-        let obstacle =
-            format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
+        let obstacle = if self.queue.truth.iter().all(|&truth| truth == Truth::Unlabelled) {
+            "No item has a truth to learn from. Name its field with --map truth=FIELD.".to_owned()
+        } else {
+            format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.")
+        };
         let unseen = (0..self.queue.len()).collect();
         Trained { card: self.card.clone(), unseen, is_fitted: false, summary: WarningKind::Learning.says(obstacle) }
     }

@@ -1,6 +1,7 @@
 //! Several terms laid side by side as one regression.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use cutline_core::parallel;
 
@@ -19,7 +20,7 @@ const MOST_PARTS: usize = 4;
 
 /// A term that is in the running.
 pub(crate) struct Candidate {
-    pub block: Block,
+    pub block: Arc<Block>,
     /// The logarithm of the factor on the stiffness of the term's weights, for each of its [`Candidate::families`].
     /// Tuning sets it.
     pub(crate) firmness: [f64; 2],
@@ -28,10 +29,6 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
-    pub(crate) fn new(block: Block) -> Candidate {
-        Candidate { block, firmness: [0.0; 2], gain: 0.0 }
-    }
-
     /// The places of the weights that are held equally firmly: the pieces of words are apart from all else.
     pub(crate) fn families(&self) -> [Range<usize>; 2] {
         let first_piece = self.block.first_piece();

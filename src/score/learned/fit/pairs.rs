@@ -16,7 +16,7 @@ use crate::values::{PAIR_JOINER, range_of};
 const COARSE_RANGES: usize = 6;
 /// Every pair of this many fields is tried.
 const MOST_FIELDS: usize = 24;
-const MOST_PAIRS: usize = 6;
+const MOST_PAIRS: usize = 8;
 const STIFFNESS: f64 = 0.6;
 const LEAST_GAIN: f64 = 0.5;
 

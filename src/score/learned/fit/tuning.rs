@@ -14,7 +14,7 @@ use super::held_out::HeldOut;
 use super::pairs::Residual;
 use super::solver::{Problem, loss_and_chance, slope};
 
-/// The rows are cut into this many stretches of time. The latest are held out, one at a time.
+/// The rows are cut into this many stretches, which are held out one at a time.
 const STRETCHES: usize = 4;
 /// Every stretch takes its turn, so that no one of them decides, unless the later ones have this many rows of the rarer
 /// kind.
@@ -30,9 +30,18 @@ const COMMONER_PER_RARER: usize = 20;
 const TOLERANCE: f64 = 0.1;
 const MOST_CG_STEPS: usize = 4;
 /// The most by which one step moves a term's firmness.
-const REACH: f64 = 1.5;
+const REACH: f64 = 1.2;
 /// A benefit of this much loss may be chance, and moves a term's firmness only half as far as a clear one.
 const CHANCE_BENEFIT: f64 = 4.0;
+
+/// How the incidents are cut into stretches.
+#[derive(Clone, Copy)]
+pub(crate) enum Cut {
+    /// Into periods. This favours what lasts.
+    ByTime,
+    /// Dealt out in turn. This favours what is true of all the labels, however lately it began.
+    InTurn,
+}
 
 /// One split of the rows, and the latest fit to it.
 struct Fold {
@@ -74,7 +83,7 @@ pub(crate) struct Tuner<'a> {
 
 impl<'a> Tuner<'a> {
     /// There are no folds when the labels are too few to tune by, or all of one kind are in one incident.
-    pub(crate) fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Tuner<'a> {
+    pub(crate) fn new(candidates: Vec<Candidate>, examples: &'a Examples, cut: Cut) -> Tuner<'a> {
         let benign = rows_of_kind(examples, false);
         let real = rows_of_kind(examples, true);
         let benign_rows = benign.clone().count();
@@ -84,7 +93,7 @@ impl<'a> Tuner<'a> {
         let real_step = real_rows.div_ceil(most).max(1);
         let mut rows: Vec<usize> = benign.step_by(benign_step).chain(real.step_by(real_step)).collect();
         rows.sort_unstable_by_key(|&row| (examples.incidents[row], row));
-        let stretches = stretches(&rows, examples);
+        let stretches = stretches(&rows, examples, cut);
         let mut folds = Vec::new();
         let mut held = 0;
         for stretch in (0..STRETCHES).rev().filter(|_| examples.rarer() >= LEAST_LABELS) {
@@ -145,7 +154,7 @@ impl<'a> Tuner<'a> {
     pub(crate) fn ranked(&self) -> Vec<&Block> {
         let mut ranked: Vec<&Candidate> = self.candidates.iter().collect();
         ranked.order_greatest_first(|candidate| candidate.gain);
-        ranked.into_iter().map(|candidate| &candidate.block).collect()
+        ranked.into_iter().map(|candidate| &*candidate.block).collect()
     }
 
     /// The held-out rows as a share of the number that tuning would like, up to 1.
@@ -208,7 +217,7 @@ impl<'a> Tuner<'a> {
 }
 
 /// Each row's stretch. The kinds are cut apart, so that every stretch has both even in a file sorted by its labels.
-fn stretches(rows: &[usize], examples: &Examples) -> Vec<usize> {
+fn stretches(rows: &[usize], examples: &Examples, cut: Cut) -> Vec<usize> {
     let incidents: Vec<&[usize]> = rows.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]).collect();
     let (real, benign): (Vec<&[usize]>, _) =
         incidents.iter().partition(|rows| rows.iter().any(|&row| examples.real[row]));
@@ -216,7 +225,10 @@ fn stretches(rows: &[usize], examples: &Examples) -> Vec<usize> {
     for kind in [real, benign] {
         for (place, rows) in kind.iter().enumerate() {
             for &row in *rows {
-                stretches[row] = place * STRETCHES / kind.len();
+                stretches[row] = match cut {
+                    Cut::ByTime => place * STRETCHES / kind.len(),
+                    Cut::InTurn => place % STRETCHES,
+                };
             }
         }
     }

@@ -14,8 +14,8 @@ use crate::values::{
     Coded, LIST_MARKS, LONGEST_WORD_BYTES, PART_MARKS, each_term, is_piece, shares_by_length, split_at, without_markup,
 };
 
-const WORD_STIFFNESS: f64 = 60.0;
-const PIECE_STIFFNESS: f64 = 120.0;
+const WORD_STIFFNESS: f64 = 110.0;
+const PIECE_STIFFNESS: f64 = 140.0;
 /// A query tests an item for each part, so there are no more than this.
 const MOST_PARTS: usize = 1000;
 /// A word that leans to neither kind has this much freedom, beside one for each unit of log-odds by which it leans.

@@ -46,7 +46,7 @@ pub(crate) fn learned(
     let mut start = EVEN_ODDS + solution.start * POINTS_PER_LOG_ODDS;
     let mut terms = Vec::new();
     for (index, (candidate, weights)) in candidates.into_iter().zip(&solution.weights).enumerate() {
-        let (term, mean) = term(candidate.block, weights, required == Some(index), examples);
+        let (term, mean) = term(&candidate.block, weights, required == Some(index), examples);
         start += mean;
         terms.push(term);
     }
@@ -144,21 +144,21 @@ fn has_few_new_values(block: &Block) -> bool {
 }
 
 /// The term, and the points that it hands to the starting value so that the term's own points average zero.
-fn term(block: Block, weights: &[f64], required: bool, examples: &Examples) -> (Term, f64) {
+fn term(block: &Block, weights: &[f64], required: bool, examples: &Examples) -> (Term, f64) {
     let effects: Vec<f64> = (0..examples.len()).map(|row| block.effect(row, weights) * POINTS_PER_LOG_ODDS).collect();
     let mean = average(effects.iter().copied(), examples);
     let worth = average(effects.iter().map(|effect| (effect - mean).abs()), examples);
     let is_centred = matches!(block.kind, TermKind::Category | TermKind::Number);
     let handed = if is_centred { mean } else { 0.0 };
-    let listed = listed(&block, weights, handed, examples);
+    let listed = listed(block, weights, handed, examples);
     let term = Term {
         kind: block.kind,
-        fields: block.fields,
+        fields: block.fields.clone(),
         reading: ReadingRules::LATEST,
         worth: hundredths(worth),
         required,
         within: block.span.filter(|_| required).and_then(familiar_span),
-        edges: block.edges,
+        edges: block.edges.clone(),
         other: if block.kind == TermKind::Category { points_of(weights[usize::from(OTHER)], handed) } else { 0.0 },
         points: listed.into(),
     };
