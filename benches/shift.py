@@ -54,12 +54,14 @@ def write_export(path: Path, first: int, items: int, day: int, days: int) -> Non
 
 def fill_store(binary: Path, folder: Path, store: str, reviews: int) -> None:
     each = reviews // EARLIER_EXPORTS
+    # An older program takes labels only of what it has closed. This one would stop a policy that closes so much.
+    closed = "rule != none" if store == "older.cutline" else "rule == none"
     for day in range(EARLIER_EXPORTS):
         write_export(folder / "earlier.csv", day * each, each, day, 1)
         numbers = range(day * each, (day + 1) * each)
         labels = "".join(f"a{number},{'benign' if number % 20 else 'real'}\n" for number in numbers)
         (folder / "labels.csv").write_text("id,truth\n" + labels)
-        for command in (["apply", "--close-when", "rule == none"], ["audit", "--labels", "labels.csv"]):
+        for command in (["apply", "--close-when", closed, "--floor", "off"], ["audit", "--labels", "labels.csv"]):
             arguments = [binary, *command, "earlier.csv", "--store", store]
             subprocess.run(arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 

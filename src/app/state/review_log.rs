@@ -7,6 +7,7 @@ use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::dataset::finder::{Finder, ReviewChange};
 use cutline_engine::dataset::{Evaluation, Request};
 use cutline_engine::explain;
+use cutline_engine::explain::terms::Terms;
 use cutline_engine::store::{
     Action, Assignment, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject,
 };
@@ -43,6 +44,9 @@ pub struct ReviewLog {
     /// The decisions made here, which undo takes back before any of an earlier sitting.
     own: Vec<i64>,
     today: Today,
+    /// What this queue calls a real item and a benign one.
+    real_word: &'static str,
+    benign_word: &'static str,
 }
 
 /// The day's judgements, counted as they come, since the count is shown after every keystroke.
@@ -76,7 +80,17 @@ impl ReviewLog {
             changed: Vec::new(),
             own: Vec::new(),
             today: Today::default(),
+            real_word: Terms::of(evaluation).real,
+            benign_word: Terms::of(evaluation).benign,
         })
+    }
+
+    pub(crate) fn word_for(&self, judgement: Judgement) -> &'static str {
+        match judgement {
+            Judgement::Real => self.real_word,
+            Judgement::Benign => self.benign_word,
+            Judgement::Unsure => judgement.name(),
+        }
     }
 
     /// Moves to a queue that has grown or was read again, and returns every reviewed row of it.

@@ -173,7 +173,7 @@ pub(crate) fn review(
     chosen_by: ChosenBy,
 ) -> Result<Written> {
     let changes = log.review_as(rows, judgement, chosen_by)?;
-    let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
+    let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), log.word_for(judgement));
     Ok(Written { changes, event: (rows.len() > 1).then_some(Event::Done(message)) })
 }
 

@@ -21,7 +21,9 @@ pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     }
     // A pull is small beside the store, and is expected to lack the items that were reviewed before.
     let is_pull = !request.mode.is_measuring();
-    let reviews = if is_pull && queue.len() < records / 4 && !queue.holds_findings() {
+    // The dashboard's first rows must not wait for a store that has grown old.
+    let is_awaited = is_pull || request.mode.pace().is_eager();
+    let reviews = if is_awaited && queue.len() < records / 4 && !queue.holds_findings() {
         ReviewIndex::about(&store, &every_key(queue)?)?
     } else {
         ReviewIndex::of(&store)?
