@@ -13,6 +13,7 @@ import pyte
 
 NOW = "2026-03-31T09:00:00Z"
 QUIET_SECONDS = 0.45
+AT_WORK = ["Looking…", "Counting…", "Learning a score", "looking for suggestions", "Reading the", " …   "]
 
 
 class Screen(pyte.Screen):
@@ -36,8 +37,7 @@ class Terminal:
             command = ["cutline", *arguments.split(), "--theme", theme, "--config", os.devnull, *clock]
             os.execve(binary, command, {"TERM": "xterm-256color", "CUTLINE_USER": "analyst"})
         self.settle(first=30)
-        while "reading " in self.screen.display[0] or "Looking…" in "".join(self.screen.display):
-            self.settle()
+        self.wait_for_work()
 
     def __enter__(self) -> "Terminal":
         return self
@@ -53,13 +53,20 @@ class Terminal:
             self.stream.feed(os.read(self.device, 1 << 16))
             wait = QUIET_SECONDS
 
+    def wait_for_work(self) -> None:
+        """A quiet screen may still be waiting for a job, and then says so."""
+        while "reading " in self.screen.display[0] or any(sign in "".join(self.screen.display) for sign in AT_WORK):
+            self.settle()
+
     def send(self, text: str) -> None:
         os.write(self.device, text.encode())
         self.settle()
 
     def type(self, keys: str) -> None:
-        for key in re.findall(r"\x1b\[[A-D]|.", keys, re.DOTALL):
-            self.send(key)
+        """Waits after each Enter and Tab, since the keys that follow may need what those bring."""
+        for burst in re.findall(r"[^\r\t]*[\r\t]|[^\r\t]+", keys):
+            self.send(burst)
+            self.wait_for_work()
 
     def find(self, text: str) -> tuple[int, int]:
         return next((line.index(text), y) for y, line in enumerate(self.screen.display) if text in line)

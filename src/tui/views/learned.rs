@@ -126,7 +126,7 @@ impl View for LearnedView {
                 screen.lines(inner, &value_lines(term, inner.height.into(), inner.width.into(), cx.theme));
             }
             Some(Entry::LeftOut(left)) => {
-                let inner = screen.panel(right, &left.field, "left out");
+                let inner = screen.panel(right, &plain_name(&left.field), "left out");
                 let key = cx.key(Action::Select);
                 let remedy = if left.is_final() { String::new() } else { format!(" Press {key} to switch it on.") };
                 screen.message(inner, &format!("{}.{remedy}", capitalised(&left.why)));
@@ -181,7 +181,7 @@ fn fields(screen: &mut Screen, cx: &DrawContext, learned: &Learned, entries: &[E
             }
             Entry::LeftOut(left) => {
                 let style = if left.leak().is_some() { theme.caution() } else { theme.quiet() };
-                pen.put("✗ ", style).left(&left.field, name_width, style).skip(1);
+                pen.put("✗ ", style).left(&plain_name(&left.field), name_width, style).skip(1);
                 let room = pen.room();
                 pen.left(left.leak().map_or(&left.why, |_| "filled in after triage"), room, style);
             }

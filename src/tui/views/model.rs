@@ -304,7 +304,7 @@ fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) 
 fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Grid, area: Rect) {
     const LABEL: usize = 16;
     let theme = cx.theme;
-    let inner = screen.panel(area, "Priority matrix", "the tier of each pair");
+    let inner = screen.panel(area, "Priority matrix", "");
     let width = (usize::from(inner.width).saturating_sub(LABEL) / 2).min(24);
     let mut header = screen.pen(inner, 0);
     header.left(&cx.evaluation.words.score, LABEL, theme.quiet());
