@@ -42,11 +42,11 @@ pub fn run(args: Args) -> Result<Answer> {
     let model = request.model.as_ref().map(|card| card.name.as_str());
     let order = DemoRequest { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
     if let Some(path) = args.write {
+        demo.save(&order, &path, &request)?;
         if let Some(store) = request.store.as_ref().filter(|_| demo.makes_a_store()) {
             demo.stage(&order, Temporary::folder()?.path(), request.clone())?;
             console::say(&format!("Wrote the synthetic store {}.", store.display()));
         }
-        demo.save(&order, &path, &request)?;
         let group = request.read_options.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());
         let hint = group
             .map(|field| format!(" Add --map group={field} to count incidents as the demo does."))

@@ -45,6 +45,8 @@ pub struct Reason {
     pub evidence: String,
     /// What is worth adding where there is room, such as what a signal means.
     pub more: String,
+    /// How the points divide, when the reason gathers several terms. Only the whole breakdown gives it.
+    pub split: String,
 }
 
 impl Reason {

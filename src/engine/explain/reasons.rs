@@ -66,7 +66,8 @@ pub fn rows(explanation: &Explanation, score_word: &str, extent: Extent) -> Vec<
         let size = if is_only_part { value(points.abs()) } else { format!("{:.decimals$}", points.abs()) };
         let sign = if line.points < 0.0 { '−' } else { '+' };
         let points = if line.points == 0.0 { String::new() } else { format!("{sign}{size}") };
-        let Reason { words, evidence, more, .. } = line;
+        let Reason { words, evidence, more, split, .. } = line;
+        let more = if extent == Extent::Whole { joined([more, split]) } else { more };
         rows.push(Row { kind, words, points, share: line.points / largest, evidence, more });
     }
     let Some(score) = explanation.score else { return rows };

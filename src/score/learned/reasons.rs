@@ -123,9 +123,12 @@ impl Reading<'_> {
         let quotes: Vec<&str> = signals.iter().filter_map(|signal| self.quote(signal)).collect();
         let evidence = joined(&[&quotes.join("; "), &finding.evidence]);
         let meaning = if let [signal] = signals[..] { of_message_signal(signal).unwrap_or_default() } else { "" };
-        let more = joined(&[&finding.parts.join(", "), meaning]);
         let joiner = if signals.is_empty() { " with " } else { " and " };
-        Reason { more, ..Reason::new(phrases.join(joiner), finding.points, evidence) }
+        Reason {
+            more: meaning.to_owned(),
+            split: finding.parts.join(", "),
+            ..Reason::new(phrases.join(joiner), finding.points, evidence)
+        }
     }
 
     /// What is so of one input, such as `detector is 217`. In a pair it is shorter, since two must fit.

@@ -165,7 +165,10 @@ impl Columns {
         let has_room = whole.width() <= self.evidence || row.evidence.width() + LEAST_MORE <= self.evidence;
         let text = if has_room { &whole } else { &row.evidence };
         let mut spans = self.head(row, &without_its_middle(&words(row), self.words.saturating_sub(1)), theme);
-        spans.push(Span::styled(fit(text, self.evidence).into_owned(), evidence_style(row, theme)));
+        let text = fit(text, self.evidence);
+        let (evidence, more) = text.split_at(text.floor_char_boundary(row.evidence.len()));
+        spans.push(Span::styled(evidence.to_owned(), evidence_style(row, theme)));
+        spans.push(Span::styled(more.to_owned(), theme.quiet()));
         spans.into()
     }
 
@@ -210,7 +213,11 @@ fn words(row: &Row) -> String {
 }
 
 fn evidence_style(row: &Row, theme: Theme) -> Style {
-    if row.kind == Kind::Flag { theme.caution() } else { theme.quiet() }
+    match row.kind {
+        Kind::Reason => theme.text(),
+        Kind::Flag => theme.caution(),
+        Kind::Folded | Kind::Total => theme.quiet(),
+    }
 }
 
 /// The rule that decided, what would flip it, the triager's reason, and the model's own notes.

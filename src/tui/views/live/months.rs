@@ -18,7 +18,7 @@ const NARROWEST_MONTH: usize = 10;
 const WIDEST_MONTH: usize = 20;
 /// With fewer lines than this the plot says nothing that its figures do not.
 const LEAST_PLOT: usize = 4;
-const MOST_PLOT: usize = 21;
+const MOST_PLOT: usize = 33;
 
 type Figure = (&'static str, fn(&Totals) -> String);
 

@@ -184,7 +184,7 @@ fn state_lines(cx: &DrawContext, status: &Status, width: usize) -> Vec<Line<'sta
         let warning = live::days_until_stop(&health.waiting)
             .map(|days| format!(" Unchecked, it stops in {}.", counted(days, "day")));
         let style = if warning.is_some() { theme.caution() } else { theme.text() };
-        let text = format!("{behind}{} {} starts.", warning.unwrap_or_default(), cx.key(Action::Open));
+        let text = behind + &warning.unwrap_or_default();
         lines.extend(labelled(Span::raw(""), 2, &text, width, style));
     }
     lines
