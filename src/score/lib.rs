@@ -76,7 +76,7 @@ pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
 pub use knobs::{CardPart, Knob};
-pub use meanings::{meaning, plain_name};
+pub use meanings::{inputs_in_words, meaning, plain_name};
 pub use message::{Conversation, Turn};
 pub use mixture::{models_behind_scores, recognise, refuse_mixed_scores};
 pub use reasons::{Part, Reason};

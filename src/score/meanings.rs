@@ -194,6 +194,13 @@ pub fn plain_name(name: &str) -> String {
     words.collect::<Vec<_>>().join(" ").replace('_', " ")
 }
 
+/// A learned model's inputs as a list of them shows them. A field keeps its own name, and a message signal has a word in
+/// place of its version code, as in `wording: problem`.
+pub fn inputs_in_words(names: &str) -> String {
+    let words = names.split(' ').map(|word| if word.starts_with("message@") { "wording:" } else { word });
+    words.collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -215,5 +222,6 @@ mod tests {
     #[test]
     fn a_name_loses_its_version_code() {
         assert_eq!(plain_name("message@2 problem & message@2 explicit_marker"), "problem & explicit marker");
+        assert_eq!(inputs_in_words("plan_id & message@2 problem"), "plan_id & wording: problem");
     }
 }

@@ -1,6 +1,7 @@
 //! A model that has just been fitted: its terms, and the fields that were left out.
 
 use cutline_engine::explain::format::count;
+use cutline_score::inputs_in_words;
 use cutline_score::learned::{Learned, Term};
 use serde_json::{Value, json};
 
@@ -38,7 +39,7 @@ pub fn as_text(learned: &Learned) -> String {
         table("<<><<", &rows),
     );
     for (why, fields) in learned.left_out_by_reason() {
-        report += &paragraph("Left out", &format!("{}: {why}.", fields.join(", ")));
+        report += &paragraph("Left out", &format!("{}: {why}.", inputs_in_words(&fields.join(", "))));
     }
     report
 }
@@ -46,5 +47,11 @@ pub fn as_text(learned: &Learned) -> String {
 fn term_as_row(term: &Term) -> Vec<String> {
     let required = if term.required { ", required" } else { "" };
     let [most, fewest] = term.extremes();
-    vec![term.name(), format!("{}{required}", term.kind.name()), format!("{:.1}", term.worth), most, fewest]
+    vec![
+        inputs_in_words(&term.name()),
+        format!("{}{required}", term.kind.name()),
+        format!("{:.1}", term.worth),
+        most,
+        fewest,
+    ]
 }
