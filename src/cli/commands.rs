@@ -25,9 +25,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Open the dashboard on a seeded synthetic queue, or save one
+    /// Open the dashboard on a synthetic queue, or save one
     Demo(demo::Args),
-    /// Print the matrix, the sweep, the floor's cost and the certificate
+    /// Show what a setting closes and misses, and whether it is certified
     Eval(eval::Args),
     /// Find the certified bar that clears the most benign items
     Tune(tune::Args),
@@ -41,7 +41,7 @@ enum Command {
     Learn(learn::Args),
     /// Replay a labelled queue likeliest first, to see how much reading that saves
     Simulate(simulate::Args),
-    /// Write one HTML page for signing a policy off
+    /// Write an HTML report for whoever signs a policy off
     Report(report::Args),
     /// Print each item's score and decision
     Score(score::Args),
@@ -61,13 +61,13 @@ enum Command {
     Stop(stop::StopArgs),
     /// Let a stopped policy close items again
     Resume(stop::ResumeArgs),
-    /// List, search and reopen a store's closures, and dismiss items
+    /// Search, check and reopen what was closed, and dismiss items
     Audit(audit::Args),
     /// Print a console's alerts, or a mailbox's mail
     Pull(pull::Args),
     /// Write a store's closures, dismissals and reopenings to their console
     Push(push::Args),
-    /// Get verdicts from your own triager
+    /// Get a verdict on each item from a language model or a script
     Ask(ask::Args),
     /// Print the counting query, or the policy, as SQL for a warehouse
     Sql(sql::Args),
@@ -131,7 +131,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cli::help::{GROUPS, arranged};
+    use crate::cli::help::{GROUPS, USUAL_OPTIONS, arranged};
 
     #[test]
     fn every_command_is_in_one_group_and_short_help_keeps_to_a_screen() {
@@ -148,5 +148,24 @@ mod tests {
             let help = command.render_help().to_string();
             assert!(help.lines().count() <= 32, "{help}");
         }
+    }
+
+    #[test]
+    fn a_commands_help_starts_with_its_examples_and_the_options_of_its_job() {
+        let mut cli = arranged(Cli::command()).term_width(100);
+        for (name, options) in USUAL_OPTIONS {
+            let help = cli.find_subcommand_mut(name).unwrap().render_help().to_string();
+            let (top, listed) = help.split_once("\nOptions:").unwrap();
+            assert!(top.contains("Example"), "{help}");
+            for option in options.split(' ') {
+                assert!(listed.contains(&format!("  --{option} ")), "--{option} is not in:\n{help}");
+            }
+        }
+        let eval = cli.find_subcommand_mut("eval").unwrap();
+        assert!(!eval.render_help().to_string().contains("--encoding"));
+        let long = eval.render_long_help().to_string();
+        let (own, shared) = long.split_once("\nDeciding:").unwrap();
+        assert!(own.contains("--max-miss <SHARE>"));
+        assert!(shared.contains("--encoding"));
     }
 }

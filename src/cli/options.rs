@@ -145,9 +145,10 @@ struct Measuring {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading")]
 struct ReadingArgs {
-    /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away. The roles are id,
-    /// title, time, severity, verdict, confidence, score, truth, reason, group, weight, rule and entity, which
-    /// takes several: entity=host,user. A message also has a subject, body, from and thread
+    /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away
+    ///
+    /// The roles are id, title, time, severity, verdict, confidence, score, truth, reason, group, weight, rule and
+    /// entity, which takes several: entity=host,user. A message also has a subject, body, from and thread
     #[arg(long, value_name = "ROLE=FIELD", value_parser = role_and_field)]
     map: Vec<(Mapped, String)>,
     /// The tool that wrote the file, or a preset file [default: recognised from the file]

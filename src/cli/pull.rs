@@ -15,7 +15,7 @@ use super::{Answer, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Alerts are printed as JSON Lines and mail as an mbox, and only once all have come.
-A source is a few lines of TOML. Its kind is opensearch, imap, github, elastic, sentinel or defender:
+A source is a few lines of TOML. docs/consoles.md lists the kinds and their keys.
   kind = \"github\"
   repository = \"acme/shop\"
   token_env = \"GITHUB_TOKEN\"

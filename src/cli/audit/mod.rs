@@ -40,13 +40,11 @@ const OF_CLOSURES: [&str; 7] = ["closed_by", "rule", "conditions", "search", "sa
 #[command(after_help = "A search that finds nothing exits 1.
 
 Examples:
-  cutline audit alerts.csv --id A-1042
   cutline audit --store live.cutline --where 'host == web-3' --since 2026-03-01 --csv
   cutline audit --store live.cutline --reopen A-1042 --note 'part of the March incident'
   cutline audit --store live.cutline --closed-by old.toml --reopen-all --yes
   cutline audit pulled.jsonl --store live.cutline --dismiss A-7 --reason expected --note 'a backup'
-  cutline audit --store live.cutline --labels checked.csv
-  cutline audit --store live.cutline --sample")]
+  cutline audit --store live.cutline --labels checked.csv")]
 pub struct Args {
     /// The queue whose store to read
     #[arg(value_name = "QUEUE")]
@@ -64,16 +62,17 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     /// List reviews, notes, reopenings and undos
-    #[arg(long, conflicts_with_all = OF_CLOSURES)]
+    #[arg(long, conflicts_with_all = OF_CLOSURES, help_heading = "Other records")]
     reviews: bool,
     /// List the ids that a check excluded
-    #[arg(long, conflicts_with_all = OF_CLOSURES)]
+    #[arg(long, conflicts_with_all = OF_CLOSURES, help_heading = "Other records")]
     excluded: bool,
     /// Print what the checked sample says of all that the store has closed
     #[arg(long, conflicts_with_all = OF_CLOSURES, conflicts_with_all = ["id", "date", "since", "until"])]
+    #[arg(help_heading = "Other records")]
     sample: bool,
-    /// The share of incidents that may be missed [default: 5%]
-    #[arg(long, value_name = "SHARE", value_parser = Goals::parse_share)]
+    /// With --sample: the share of incidents that may be missed [default: 5%]
+    #[arg(long, value_name = "SHARE", value_parser = Goals::parse_share, help_heading = "Other records")]
     max_miss: Option<f64>,
 
     /// Only this item, in full

@@ -47,10 +47,9 @@ pub struct Args {
     options: Options,
 }
 
-/// Puts the policy among the few options of `-h`, and the triager's finer options under their heading.
+/// Puts the triager's finer options under their heading, so that `-h` leaves them out.
 fn among_the_rest(arg: clap::Arg) -> clap::Arg {
     match arg.get_id().as_str() {
-        "policy" => arg.help_heading(None),
         "key_env" | "rubric" | "send" | "send_secrets" | "jobs" | "fresh" => arg.help_heading("Calling"),
         _ => arg,
     }
