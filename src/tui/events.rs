@@ -5,7 +5,7 @@ use cutline_app::state::{Bookmark, Command, Event, LoadReason, SavedLayout, Tria
 use cutline_core::policy::Cut;
 use cutline_core::queue::Role;
 use cutline_engine::dataset::Evaluation;
-use cutline_engine::explain::format::counted;
+use cutline_engine::explain::format::{counted, shortened};
 use cutline_engine::explain::terms::{ItemKind, Terms};
 use cutline_score::learned::signals;
 
@@ -49,7 +49,7 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
         Event::Recalled(bookmark) => resume(&bookmark, cx),
         Event::Undone { action, items, first_row } => {
             let item = first_row.filter(|_| items == 1).and_then(|row| cx.list.item(row as u32));
-            let what = item.map_or(counted(items as u64, "item"), |item| state.evaluation().queue.id_of(&item.record));
+            let what = item.map_or(counted(items as u64, "item"), |item| shortened(&item.reading.title, 60));
             cx.list.seek(first_row.map(|row| row as u32));
             cx.tell(&format!("Undone: {}, on {what}.", action.name()));
         }

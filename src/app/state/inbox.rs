@@ -77,6 +77,8 @@ impl Piles {
         let mut by_row = parallel::map_rows(queue.len(), |row| match decider.rule(row, evaluation.setting) {
             Rule::Check => Pile::Excluded,
             _ if settled[row] && !is_blind => Pile::Decided,
+            // The queue has its reviewed truths from the first rows on, and `reviews` comes a moment later.
+            _ if queue.truth[row] != queue.label_of(row) => Pile::Decided,
             rule if may_close && rule.closes() => Pile::Closing,
             _ => Pile::Unclaimed,
         });

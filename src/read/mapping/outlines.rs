@@ -19,33 +19,54 @@ struct Sort {
 }
 
 /// The most telling first.
-const SORTS: [Sort; 13] = [
+const SORTS: [Sort; 19] = [
     Sort {
         label: "host",
         family: "host",
         names: "host hostname agentname devicename devicehostname devicednsname computer computername machine \
-                machinename endpoint server asset assetname device deviceid instanceid cmdbci",
+                machinename endpoint server asset assetname device deviceid instanceid cmdbci \
+                cmdbcidisplayvalue",
     },
     Sort {
         label: "user",
         family: "user",
         names: "user username userprincipalname upn accountupn accountname targetusername dstuser srcuser actor \
-                principal userid",
+                principal userid userlogin",
     },
     Sort { label: "sender", family: "sender", names: "from sender senderaddress fromaddress" },
-    Sort { label: "source", family: "address", names: "srcip sourceip sourceaddress src clientip remoteip" },
+    Sort {
+        label: "source",
+        family: "address",
+        names: "srcip sourceip sourceaddress src clientip remoteip remoteipdetailsipaddressv4",
+    },
     Sort { label: "destination", family: "address", names: "destip dstip destinationip destinationaddress dest dst" },
     Sort { label: "address", family: "address", names: "ip ipaddress" },
     Sort {
         label: "file",
         family: "file",
-        names: "file filepath filename targetfilename syscheckpath locationpath sha256 filehash",
+        names: "file filepath filename targetfilename syscheckpath locationpath sha256 filehash \
+                dependencymanifestpath gitlablocation snyklocation trivylocation",
     },
     Sort { label: "process", family: "process", names: "process processname eventdataimage" },
     Sort { label: "package", family: "package", names: "package packagename pkgname artifactname" },
-    Sort { label: "resource", family: "resource", names: "resource resourceid resourcesid resourcesuid" },
-    Sort { label: "requester", family: "sender", names: "requester requesterid reporter callerid customer" },
+    Sort {
+        label: "resource",
+        family: "resource",
+        names: "resource resourceid resourcesid resourcesuid s3bucketdetailsname",
+    },
+    Sort {
+        label: "requester",
+        family: "sender",
+        names: "requester requesterid reporter callerid customer requestername reporterdisplayname \
+                calleriddisplayvalue authorlogin",
+    },
     Sort { label: "domain", family: "domain", names: "domain httphostname tlssni" },
+    Sort { label: "repository", family: "repository", names: "repositoryfullname" },
+    Sort { label: "target", family: "target", names: "gitlabtarget grypetarget snyktarget trivytarget" },
+    Sort { label: "account", family: "account", names: "awsaccountid accountuid" },
+    Sort { label: "service", family: "service", names: "servicesummary" },
+    Sort { label: "component", family: "component", names: "componentsname" },
+    Sort { label: "observable", family: "observable", names: "observablesdata artifactsdata" },
     Sort { label: "entity", family: "entity", names: "entity" },
 ];
 
@@ -186,6 +207,12 @@ mod tests {
         assert_eq!(labelled(&find(&mapping, &fields, &[])), ["site _source.site"]);
         mapping.entities = Some(FieldNames::Several(Vec::new()));
         assert!(find(&mapping, &fields, &[]).entities.is_empty());
+    }
+
+    #[test]
+    fn a_long_path_in_a_preset_gets_a_short_label() {
+        let fields = ["repository.full_name", "service.action.awsApiCallAction.remoteIpDetails.ipAddressV4"];
+        assert_eq!(fields.map(|field| entity(field.to_owned(), &[]).label), ["repository", "source"]);
     }
 
     #[test]
