@@ -84,6 +84,7 @@ CASES = [
     Case("a scope", "excepted", "--policy scope.toml"),
     Case("exceptions with no score", "excepted", "--map verdict= --map confidence= --close-when 'rule == scan' --escalate-when 'port is missing'"),
     Case("a learned model with every kind of term", "present", "--model learned.toml --bar 50", learn="--use +host"),
+    Case("a learned model with the parts of a path", "present", "--model learned.toml --bar 50", learn="--use rule,file"),
     Case("a learned model that requires a number", "present", "--model learned.toml --bar 48", learn="--use size"),
     Case("a learned model that requires a list", "present", "--model learned.toml --bar 48", learn="--use tags:list"),
     Case("a learned model in a policy", "past", "--model learned --max-miss 40%", through_policy=True),

@@ -83,6 +83,10 @@ RULES_AS_RETYPED: list[Value] = ["SCAN", " dump\t", "7.0", "7.00", "07", "écran
 TAGS: list[Value] = ["a", "b;c", '["a", "C"]', "d | e f", "b,d", "a;a", "c;e f", "d", "a;b;c", "[]"]
 
 
+FOLDERS = ["übung", "Οδός_ı"]
+PATHS_AS_RETYPED = ["SRC/ÜBUNG/F2.RS", "src\\ΟΔΌΣ_İ\\new.rs", "übung//übung", "other/x.rs", "/"]
+
+
 def learnable(name: str, month: int, strange: bool) -> Table:
     """The truth follows the rule, the tags, the size, and the rule together with the size."""
     random = Random(name)
@@ -100,11 +104,12 @@ def learnable(name: str, month: int, strange: bool) -> Table:
             draw(RULES[rule], RULES_AS_RETYPED),
             draw(tags, ["A ;B", "ab", "e", "new;a", "a\tb", *ABSENT]),
             draw(f"{size:.2f}", ["4", "2,5", "-3", "-90", "1e9", "50%", *NOT_NUMBERS, *ABSENT]),
-            draw(f"h{host}", ["H1", "h999", None]),
+            draw(f"h{host}", ["H1", "h999", "h1, h2", '["h3"]', "x; y", None]),
+            draw(f"src/{FOLDERS[host % 2]}/f{host % 23}.rs", PATHS_AS_RETYPED),
             "tp" if random.gauss(lean, 1.5) > 0 else "fp",
         ]
         rows.append([f"{name}{row}", *values])
-    texts = dict.fromkeys(("severity", "rule", "tags", "size", "host", "truth"), "text")
+    texts = dict.fromkeys(("severity", "rule", "tags", "size", "host", "file", "truth"), "text")
     return Table(name, {"id": "text", "time": "instant"} | texts, rows)
 
 

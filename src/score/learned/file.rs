@@ -135,6 +135,9 @@ fn write_term(text: &mut String, term: &Term) -> std::fmt::Result {
     if term.required {
         writeln!(text, "required = true")?;
     }
+    if term.tags.iter().any(|tags| !tags.is_empty()) {
+        writeln!(text, "tags = {}", term.tags.iter().map(|tags| tags.iter().collect::<Value>()).collect::<Value>())?;
+    }
     if let Some(within) = term.within {
         writeln!(text, "within = {within:?}")?;
     }

@@ -110,6 +110,9 @@ pub struct Term {
     /// An item escalates when it has no value here, or one that is not listed.
     #[serde(default)]
     pub required: bool,
+    /// For a text: the tags that people add after triage, by field. They are passed over, and add nothing to its length.
+    #[serde(default)]
+    pub tags: Vec<Vec<String>>,
     /// For a required number: a number beyond these two counts as never seen.
     pub within: Option<[f64; 2]>,
     /// For each field, where its ranges begin. A field with none is a category.

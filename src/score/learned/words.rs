@@ -12,7 +12,7 @@ use super::term::Term;
 use crate::language::{self, Illegible};
 use crate::values::{
     ReadingRules, Token, each_term, first_words, folded, is_piece, shares_by_length, unit_shares, without_markup,
-    word_spans,
+    without_tags, word_spans,
 };
 
 /// A word of an item, or two neighbours, with all the points that it brought.
@@ -99,9 +99,13 @@ fn has_letters(key: &str) -> bool {
     key.contains(char::is_alphabetic)
 }
 
-/// The text in which the term's rules look for words.
-fn readable<'a>(term: &Term, text: &'a str) -> Cow<'a, str> {
-    if term.reading == ReadingRules::One { text.into() } else { without_markup(text) }
+/// The text in which the term looks for words. `side` is the place of its field among the term's.
+fn readable<'a>(term: &Term, side: usize, text: &'a str) -> Cow<'a, str> {
+    match term.tags.get(side).filter(|tags| !tags.is_empty()) {
+        _ if term.reading == ReadingRules::One => text.into(),
+        Some(tags) => without_markup(&without_tags(text, tags)).into_owned().into(),
+        None => without_markup(text),
+    }
 }
 
 /// Calls `visit` with each term of a [`readable`] text, and with the bytes that it covers.
@@ -134,7 +138,7 @@ pub(super) fn count<'c>(
     for (side, cell) in cells.enumerate() {
         are_all_blank &= cell.is_absent();
         let written = cell.text();
-        let text = readable(term, &written);
+        let text = readable(term, side, &written);
         let mut familiarity = Familiarity::default();
         each_key(term, &text, |token, key, _| familiarity.note(token, key, found.look_up(term, key).is_some()));
         knows_a_word |= familiarity.knows_a_word;
@@ -166,7 +170,7 @@ fn is_foreign_to(term: &Term, text: &str) -> bool {
 /// The whole words of an item that brought points, weightiest first. They add up to the term's points for the item.
 /// `texts` has the item's text for each of the term's fields.
 pub fn in_texts(term: &Term, texts: &[&str]) -> Vec<Word> {
-    let texts: Vec<Cow<str>> = texts.iter().map(|text| readable(term, text)).collect();
+    let texts: Vec<Cow<str>> = texts.iter().enumerate().map(|(side, text)| readable(term, side, text)).collect();
     let mut found = Found::default();
     // The word of the item in which each of `found` lies.
     let mut holders: Vec<&str> = Vec::new();

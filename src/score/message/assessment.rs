@@ -97,6 +97,7 @@ impl Assessment {
         } else if genre.bulk.is_some() {
             // A program can report a failure, but it waits for no answer to "Need help?".
             needs.question = Need::default();
+            needs.unsettled = Need::default();
         }
         let may_help = settings.version >= Version::Three && !genre.is_broadcast && genre.bulk.is_none();
         Assessment {

@@ -176,12 +176,13 @@ impl NeedPhrases {
                 }
             }
         }
-        Needs {
-            is_solved: cues.is_solved && cues.problems.is_empty(),
-            problem: Need::of(cues.problems, share),
-            question: Need::of(cues.questions, share),
-            unsettled: Need::of(cues.unsettled, share),
-        }
+        let is_solved = cues.is_solved && cues.problems.is_empty();
+        let problem = Need::of(cues.problems, share);
+        let question = Need::of(cues.questions, share);
+        // Faint words add nothing to a need that is stated outright.
+        let unsettled =
+            if problem.is_plain || question.is_plain { Need::default() } else { Need::of(cues.unsettled, share) };
+        Needs { problem, question, unsettled, is_solved }
     }
 
     fn read_faint_words<'a>(&self, sentence: &Sentence<'a>, cues: &mut Cues<'a>) {

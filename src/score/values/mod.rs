@@ -16,6 +16,7 @@ mod numbers;
 mod reading;
 mod shape;
 mod shares;
+mod tags;
 mod words;
 
 pub use coded::Coded;
@@ -27,5 +28,6 @@ pub use numbers::names_a_position;
 pub use reading::ReadingRules;
 pub use shape::{Shape, names_incident};
 pub(crate) use shares::{damped_counts, shares_by_length, unit_shares};
+pub use tags::{note_in, tags_in, without_tags};
 pub use words::{CountedWords, Token, each_term, each_word_and_pair};
 pub(crate) use words::{Cutter, LONGEST_WORD_BYTES, folded, is_piece, is_syllabic, word_spans};

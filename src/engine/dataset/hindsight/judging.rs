@@ -1,13 +1,12 @@
 //! Reads some fields on a sample of the rows, and puts their names and values to the tests for hindsight.
 
 use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Truth, name_words, same_name};
-use cutline_score::values::{Coded, Shape, Token, each_term, entries};
+use cutline_score::values::{Coded, Shape, Token, each_term, entries, note_in, tags_in, without_tags};
 use eyre::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::names;
-use super::tags::{note_in, tags_in, without_tags};
 use super::values::{Counts, ValueCounts, follows_from, grades_answer};
 use crate::dataset::learning::sample::{is_usable, shortfall, thinned};
 

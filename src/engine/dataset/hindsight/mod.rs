@@ -10,7 +10,6 @@ pub mod history_keys;
 mod judging;
 mod names;
 pub(super) mod seen_scores;
-mod tags;
 mod telling;
 mod values;
 
@@ -18,4 +17,4 @@ pub use self::all::Hindsight;
 pub use self::judging::{JudgedFields, Suspect, judge, suspects};
 pub use self::names::is_named_so;
 pub(crate) use self::names::{is_the_rule, known_fields};
-pub use self::tags::without_tags;
+pub use cutline_score::values::without_tags;

@@ -180,7 +180,8 @@ fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect
             return Err("it is a position in a file".to_owned());
         }
         (Some(Role::Title), Shape::Tokens) => Shape::Prose,
-        (Some(Role::Confidence | Role::Score), Shape::WholeNumber) => Shape::Number,
+        // Whole scores that all differ look like a row counter in a queue that is sorted by them.
+        (Some(Role::Confidence | Role::Score), Shape::WholeNumber | Shape::Identifier) => Shape::Number,
         _ => shape,
     };
     match suspect {
@@ -194,11 +195,13 @@ fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect
 
 /// How a field is read when the labels are too few to test it for hindsight. Only what every new item has is read then.
 fn unjudged_reading(queue: &Queue, field: &str, shape: Shape, bodies: &[String]) -> Result<Shape, String> {
+    let is_own_text = bodies.iter().any(|body| body == field) || queue.role_of(field) == Some(Role::Title);
     match shape {
-        Shape::Number | Shape::WholeNumber if starting::is_own_score(queue, field) => Ok(Shape::Number),
-        Shape::Prose if bodies.iter().any(|body| body == field) || queue.role_of(field) == Some(Role::Title) => {
-            Ok(shape)
+        Shape::Number | Shape::WholeNumber | Shape::Identifier if starting::is_own_score(queue, field) => {
+            Ok(Shape::Number)
         }
+        // A handful of rows has no shape yet.
+        Shape::Prose | Shape::Empty if is_own_text => Ok(Shape::Prose),
         _ => Err("there are too few labels to judge it".to_owned()),
     }
 }
@@ -215,9 +218,15 @@ impl Fields {
         self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
     }
 
+    /// The tags that a text is read without.
+    pub(crate) fn tags_of(&self, field: &str) -> &[String] {
+        self.tagged.iter().find(|suspect| suspect.field == field).map_or(&[], |suspect| &suspect.tags)
+    }
+
     fn untagged(&self, field: &str, mut column: Coded) -> Coded {
-        if let Some(suspect) = self.tagged.iter().find(|suspect| suspect.field == field) {
-            column.texts = column.texts.iter().map(|text| without_tags(text, &suspect.tags).into()).collect();
+        let tags = self.tags_of(field);
+        if !tags.is_empty() {
+            column.texts = column.texts.iter().map(|text| without_tags(text, tags).into()).collect();
         }
         column
     }

@@ -3,7 +3,7 @@
 use cutline_core::policy::Goals;
 use cutline_core::queue::{Queue, Seen, Truth, Warning, WarningKind, count, counted};
 use cutline_score::Scorecard;
-use cutline_score::learned::{self, Examples, LeftOut};
+use cutline_score::learned::{self, Examples, LeftOut, TermKind};
 use eyre::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 
@@ -129,6 +129,9 @@ impl Learner<'_> {
         let is_thinned = rows.len() < labelled.len();
         let examples = Examples { real, counts, weights, is_thinned, incidents: incidents(queue, &rows) };
         let mut fitted = learned::fit(fields.read(queue, &rows)?, &examples, &fields.insisted, progress)?;
+        for term in fitted.learned.terms.iter_mut().filter(|term| term.kind == TermKind::Text) {
+            term.tags = term.fields.iter().map(|field| fields.tags_of(field).to_vec()).collect();
+        }
         let in_use = fitted.learned.inputs();
         let tried = fields.used.into_iter().map(|(field, _)| field).chain(fields.signals);
         let idle = tried.filter(|field| !in_use.contains(field));

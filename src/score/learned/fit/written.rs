@@ -157,6 +157,7 @@ fn term(block: &Block, weights: &[f64], required: bool, examples: &Examples) -> 
         reading: ReadingRules::LATEST,
         worth: hundredths(worth),
         required,
+        tags: Vec::new(),
         within: block.span.filter(|_| required).and_then(familiar_span),
         edges: block.edges.clone(),
         other: if block.kind == TermKind::Category { points_of(weights[usize::from(OTHER)], handed) } else { 0.0 },

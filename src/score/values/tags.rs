@@ -1,7 +1,8 @@
 //! Finds the tags that people add to a title, such as `[CONFIRMED]`, `FP:` or `- duplicate`.
 //!
 //! An item's own words may tell its label perfectly and still be there from the start. So in such a text only what
-//! is written like a tag, or names an outcome, can be hindsight.
+//! is written like a tag, or names an outcome, can be hindsight. A model file lists the tags that it passes over, so
+//! what [`without_tags`] removes is part of the reading rules.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -35,12 +36,12 @@ fn spelling(tag: &str) -> Option<String> {
     (!words.is_empty()).then(|| words.join(" ").to_lowercase())
 }
 
-pub(crate) fn tags_in(text: &str) -> impl Iterator<Item = String> {
+pub fn tags_in(text: &str) -> impl Iterator<Item = String> {
     TAG.find_iter(text).filter_map(|tag| spelling(tag.as_str()))
 }
 
 /// The note that ends a text, spelt as a tag is.
-pub(crate) fn note_in(text: &str) -> Option<String> {
+pub fn note_in(text: &str) -> Option<String> {
     spelling(NOTE.find(text)?.as_str())
 }
 
