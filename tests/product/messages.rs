@@ -48,7 +48,12 @@ fn an_mbox_is_scored_with_no_options() {
         // HTML only, written on the 10th in the sender's zone and the 11th in UTC.
         ("quote", "High", "escalate", json!(["deadline:2026-03-11", "question", "unanswered"])),
         // Its thread is known only by each reply naming the one before.
-        ("plan-5", "High", "escalate", json!(["deadline:2026-03-11", "thread_velocity", "question", "unanswered"])),
+        (
+            "plan-5",
+            "High",
+            "escalate",
+            json!(["deadline:2026-03-11", "thread_velocity", "question", "unanswered", "unsettled"]),
+        ),
         ("plan-3", "Low", "close", json!([])),
         ("away", "Low", "close", json!([])),
         ("lamp", "Low", "close", json!([])),
