@@ -56,7 +56,7 @@ impl Reason {
         if labelled == 0 {
             return start;
         }
-        let evidence = format!("{} of all were real", share(real, labelled));
+        let evidence = format!("as {} of earlier items were real", share(real, labelled));
         Reason { evidence, more: format!("{} in all", real_of(real, labelled)), ..start }
     }
 

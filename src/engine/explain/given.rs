@@ -54,7 +54,7 @@ fn standing(analysis: &Analysis, row: usize) -> Option<String> {
         Tally { items: all.items - safer.items, labelled: all.labelled - safer.labelled, real: all.real - safer.real };
     let (end, tally) = if as_risky.items < as_safe.items { (toward_risk, as_risky) } else { (toward_safety, as_safe) };
     let place = format!("in the {end}est {} of the queue", percent(tally.items as f64 / all.items as f64));
-    Some(outcomes(&format!("{place}, with"), &tally).unwrap_or(place))
+    Some(outcomes(&format!("{place}; among those,"), &tally).unwrap_or(place))
 }
 
 struct Tally {

@@ -90,7 +90,7 @@ pub fn rows(explanation: &Explanation, score_word: &str, extent: Extent) -> Vec<
     let remarks = [
         is_coarse.then(|| format!("more exactly {}", value(score))),
         start.zip(shown.last()).map(|(start, points)| opening(start, *points, decimals)),
-        is_rounded.then(|| format!("rounds to {}", value(score))),
+        is_rounded.then(|| rounding(points.iter().sum(), sum, score)),
         explanation.band.clone(),
         explanation.chance.as_ref().map(|chance| format!("{chance} likely real")),
     ];
@@ -105,7 +105,23 @@ pub fn rows(explanation: &Explanation, score_word: &str, extent: Extent) -> Vec<
     rows
 }
 
-/// Such as `from a start of 44 (36% of all were real)`.
+/// Such as `rounds to 69`. A total that is printed as a half says why it went the way that it did.
+fn rounding(exact: f64, printed: f64, score: f64) -> String {
+    let score = value(score);
+    if is_half(exact) {
+        format!("rounds to the even {score}")
+    } else if is_half(printed) {
+        format!("{} rounds to {score}", rounded(exact, 3))
+    } else {
+        format!("rounds to {score}")
+    }
+}
+
+fn is_half(number: f64) -> bool {
+    (number.fract().abs() - 0.5).abs() < 1e-9
+}
+
+/// Such as `from a start of 44 (as 36% of earlier items were real)`.
 fn opening(start: &Reason, points: f64, decimals: usize) -> String {
     let evidence = if start.evidence.is_empty() { String::new() } else { format!(" ({})", start.evidence) };
     format!("from a start of {points:.decimals$}{evidence}")

@@ -157,7 +157,7 @@ impl Scorer for Screening {
         let given = grade(&self.score_text(paper)).value().map_or(0.0, f64::from);
         let said = Some(paper.text("reason")).filter(|said| !said.is_empty());
         let said = said.map_or("the screener gave no reason".to_owned(), |said| format!("\"{said}\""));
-        let mut reasons = vec![Reason::new(format!("screened as {given} of {}", card.range().1), given, said)];
+        let mut reasons = vec![Reason::new(format!("graded {given}, on a scale to {}", card.range().1), given, said)];
         let hit = paper.criteria_hit();
         if !hit.is_empty() {
             let names: Vec<&str> = hit.iter().map(|id| plan.criterion_name(id).unwrap_or(id)).collect();

@@ -73,9 +73,9 @@ fn a_number_from_the_file_is_placed_among_the_others() {
     let rows: String = (1..=100).map(|n| format!("i{n},{n},{}\n", if n > 96 { "real" } else { "benign" })).collect();
     let folder = Folder::with("q.csv", format!("id,score,truth\n{rows}"));
     let high = breakdown(&folder, "q.csv --bar 50 --id i91");
-    assert_eq!(high, ["score, as the file gives it 91 in the highest 10% of the queue, with 4 real of 10"]);
+    assert_eq!(high, ["score, as the file gives it 91 in the highest 10% of the queue; among those, 4 real of 10"]);
     let low = breakdown(&folder, "q.csv --bar 50 --id i20");
-    assert_eq!(low, ["score, as the file gives it 20 in the lowest 20% of the queue, with 0 real of 20"]);
+    assert_eq!(low, ["score, as the file gives it 20 in the lowest 20% of the queue; among those, 0 real of 20"]);
 
     let rows: String =
         (51..=99).map(|n| format!("i{n},fp,0.{n},{}\n", if n == 95 { "real" } else { "benign" })).collect();
