@@ -90,6 +90,17 @@ fn the_links_in_the_manual_lead_to_a_page_and_a_heading() {
 }
 
 #[test]
+fn the_paths_in_the_guide_to_the_code_exist() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(root.join("docs/code.md")).unwrap();
+    let quoted = text.split('`').skip(1).step_by(2);
+    let paths: Vec<&str> = quoted.flat_map(str::split_whitespace).filter(|word| word.contains('/')).collect();
+    assert!(paths.contains(&"cli/eval.rs"));
+    let missing = paths.into_iter().filter(|path| !root.join(path).exists() && !root.join("src").join(path).exists());
+    assert_eq!(missing.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
 fn completions_and_the_man_page_know_the_flags() {
     let folder = Folder::new();
     assert!(folder.run("cutline completions bash").ok().out.contains("--max-miss"));
