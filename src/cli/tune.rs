@@ -7,7 +7,7 @@ use cutline_app::tuning::tune;
 use cutline_core::queue::WarningKind;
 use cutline_engine::apply::next_policy::Reach;
 use cutline_engine::dataset::Request;
-use cutline_engine::explain::{labelling, reports, sentences};
+use cutline_engine::explain::{labelling, live, reports, sentences};
 use eyre::Result;
 
 use super::options::Queues;
@@ -31,12 +31,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.measuring()?;
     // A policy is chosen on every item, so that it covers the rules that are new since the last one.
-    request.scope = None;
+    let earlier_scope = request.scope.take();
     let policy_output = saving::policy_output(args.save.as_deref(), &mut request)?;
     if args.save.is_some() {
         request.selection.refuse_conditions("--save")?;
     }
     let mut evaluation = console::load_without(request, &[WarningKind::GuessedBar, WarningKind::NoRule])?;
+    if let Some(earlier) = earlier_scope {
+        let kept_out = evaluation.keep_out_unlabelled(&earlier)?;
+        console::warn_of_each((!kept_out.is_empty()).then(|| live::out_of_scope(&kept_out)));
+    }
     let tuning = tune(&mut evaluation)?;
     let reach = Reach::of(&evaluation)?;
     // A plan needs a saved score, so a policy that closes nothing yet is worth a new file, but never an old one's place.
@@ -46,6 +50,11 @@ pub fn run(args: Args) -> Result<Answer> {
         console::say(&format!("Saved {}.", output.path().display()));
         if tuning.best.is_some() {
             console::say(&saving::price(&evaluation));
+            if evaluation.request.store.is_none() {
+                console::say(
+                    "The policy names no store. Give every run the same --store, or each queue has a test and a stop of its own.",
+                );
+            }
         }
     }
     let report =

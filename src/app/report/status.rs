@@ -70,7 +70,11 @@ fn hours(totals: &Totals) -> String {
 }
 
 fn policy_in_words(policy: &PolicyUse) -> String {
-    let share = policy.sign_off.share.map(|share| format!(" It samples {}.", percent(share))).unwrap_or_default();
+    let share = policy
+        .sign_off
+        .share
+        .map(|share| format!(" It was saved with a sample of {}.", percent(share)))
+        .unwrap_or_default();
     format!(
         "Policy {}: {} from {} to {}; {}. {}{share}",
         policy.number,

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cutline_core::queue::{Warning, WarningKind};
-use cutline_engine::apply::{Applied, Applier, Decisions, Ending};
+use cutline_engine::apply::{Applied, Applier, Decisions, EarlierCopies, Ending};
 use cutline_engine::dataset::{Evaluation, Mode, QueueLoader, Request};
 use cutline_engine::explain::format::count;
 use cutline_engine::explain::live;
@@ -139,6 +139,7 @@ struct Consumer {
     is_stopped: bool,
     /// Once a batch is in doubt, so is the rest of the stream, although a later batch alone might not show the doubt.
     in_doubt: Option<Report>,
+    earlier_copies: EarlierCopies,
 }
 
 impl Consumer {
@@ -180,7 +181,7 @@ impl Consumer {
         if self.in_doubt.is_some() {
             return print(&decisions.escalated_for_doubt());
         }
-        applier.stage(evaluation, decisions)?;
+        applier.stage(evaluation, self.earlier_copies.keep_open(evaluation, decisions))?;
         if applier.is_full() {
             applier.commit(&mut print)?;
         }

@@ -103,6 +103,11 @@ fn escalated_copies(evaluation: &Evaluation) -> Result<ItemMap<Rule>> {
 fn with_its_copies(decided: Decided, escalated: &ItemMap<Rule>) -> Decided {
     let identity = &decided.entry.subject.identity;
     let of_a_copy = escalated.of(&identity.key, identity.occasion).next().copied();
+    after_a_copy(decided, of_a_copy)
+}
+
+/// `of_a_copy` is the rule that escalated a copy of the item, if any did.
+pub(super) fn after_a_copy(decided: Decided, of_a_copy: Option<Rule>) -> Decided {
     let Some(rule) = of_a_copy.filter(|_| decided.rule.closes()) else { return decided };
     let why = decision::COPY_ESCALATED.to_owned();
     let entry = DecidedItem { rule: "copy".to_owned(), why, exception: None, ..decided.entry };

@@ -12,6 +12,7 @@
 mod applier;
 mod circumstances;
 mod decisions;
+mod earlier_copies;
 mod in_doubt;
 pub mod labels;
 pub mod next_policy;
@@ -21,4 +22,5 @@ pub mod sheet;
 
 pub use applier::{Applied, Applier, Ending, in_place};
 pub use decisions::Decisions;
+pub use earlier_copies::EarlierCopies;
 pub use policy::sign_off;

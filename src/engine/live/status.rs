@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cutline_core::policy::live::{Alarm, Day, LiveState, Quarter, Totals};
+use cutline_core::policy::live::{Alarm, Day, LiveState, Quarter, Totals, held_to};
 use cutline_core::policy::{Drift, Goals, Novelty, PolicyScope};
 use cutline_core::queue::Role;
 use eyre::Result;
@@ -93,7 +93,7 @@ impl Health {
             max_miss,
             quarter,
             last_quarter: last_quarter.filter(|quarter| quarter.totals.closed + quarter.totals.escalated > 0),
-            alarm: Alarm::after(&course.since_start, max_miss).level(),
+            alarm: Alarm::after(&held_to(&course.since_start, max_miss), max_miss).level(),
             waiting,
         };
         Ok((health, course.days))

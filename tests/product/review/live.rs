@@ -376,3 +376,80 @@ fn a_released_store_has_a_status_before_and_after_its_upgrade() {
         assert_eq!(picked(&status(&folder), &keys), picked(&before, &keys));
     }
 }
+
+#[test]
+fn items_that_were_reviewed_before_they_closed_certify_nothing() {
+    let (folder, _) = signed_off();
+    let benign = rows("C", 300, "2026-04-01,scan,close,0.95,");
+    let real = rows("M", 300, "2026-04-01,scan,close,0.95,");
+    let escalated = rows("E", 300, "2026-04-01,login,escalate,0.9,");
+    apply_day(&folder, 2, "--sample 0").ok();
+    folder.write("day.csv", format!("{HEADER}{benign}{real}{escalated}"));
+    let labels = [rows("C", 300, "benign"), rows("M", 300, "real"), rows("E", 300, "real")].concat();
+    folder.write("labels.csv", format!("id,truth\n{labels}"));
+    folder.run("cutline stop --store s").ok();
+    folder.run(APPLY).fails(1, "Stopped");
+    folder.run("cutline audit --store s --labels labels.csv && cutline resume --store s --note over").ok();
+    folder.run(&format!("{APPLY} --sample 50%")).ok();
+    let keys = ["state", "closed", "caught", "checked", "unchecked"];
+    assert_eq!(picked(&status(&folder), &keys), json!(["unproven", 340, 300, 0, 0]));
+}
+
+/// A folder whose store has had one day under `target`, with every item labelled afterwards: 30 of 230 incidents closed.
+fn missing_13_percent(target: &str) -> Folder {
+    let benign = rows("C", 400, "2026-04-01,scan,close,0.95,");
+    let real = rows("M", 30, "2026-04-01,scan,close,0.95,");
+    let escalated = rows("E", 200, "2026-04-01,login,escalate,0.9,");
+    let folder = Folder::with("day.csv", format!("{HEADER}{benign}{real}{escalated}"));
+    folder.run(&format!("cutline apply day.csv --store s --sample 100% --max-miss {target}")).ok();
+    let labels = [rows("C", 400, "benign"), rows("M", 30, "real"), rows("E", 200, "real")].concat();
+    folder.write("labels.csv", format!("id,truth\n{labels}"));
+    folder.run("cutline audit --store s --labels labels.csv").ok();
+    folder.write("day.csv", HEADER.to_owned() + &rows("N", 2, "2026-04-02,scan,close,0.95,"));
+    folder
+}
+
+#[test]
+fn a_stricter_target_neither_stops_nor_refutes_by_the_days_of_a_looser_one() {
+    let folder = missing_13_percent("20%");
+    folder.run("cutline apply day.csv --store s --max-miss 5%").ok();
+    assert_eq!(picked(&status(&folder), &["state", "known_misses"]), json!(["unproven", 30]));
+}
+
+#[test]
+fn a_target_that_is_loosened_afterwards_does_not_certify_the_days_before() {
+    let folder = missing_13_percent("12%");
+    folder.run("cutline apply day.csv --store s --max-miss 40%").ok();
+    assert_eq!(status(&folder)["state"], "unproven");
+    assert_eq!(status(&missing_13_percent("40%"))["state"], "certified");
+}
+
+#[test]
+fn one_reported_miss_that_happens_to_be_in_the_sample_refutes_nothing() {
+    let (folder, _) = signed_off();
+    apply_day(&folder, 1, "--sample 100%").ok();
+    folder.write("labels.csv", "id,truth\nC1-0,real\n");
+    folder.run("cutline audit --store s --labels labels.csv").ok();
+    assert_eq!(picked(&status(&folder), &["state", "known_misses"]), json!(["unproven", 1]));
+}
+
+#[test]
+fn a_closure_that_is_reopened_has_saved_no_time() {
+    let (folder, _) = signed_off();
+    apply_day(&folder, 1, "").ok();
+    folder.run("cutline audit --store s --id C1-0 --reopen-all --yes").ok();
+    assert!((status(&folder)["hours_saved"].as_f64().unwrap() - 6.5).abs() < 1e-6);
+}
+
+#[test]
+fn tuning_again_brings_in_only_the_new_rules_that_have_a_label() {
+    let (folder, _) = signed_off();
+    let unread = rows("U", 5, "2026-03-29,consent,close,0.99,");
+    let read = rows("L", 5, "2026-03-29,backup,close,0.99,benign");
+    folder.write("past.csv", folder.read("past.csv") + &unread + &read);
+    let tuned = folder.run("cutline tune past.csv --policy p.toml --save p.toml").ok();
+    assert!(tuned.err.contains("has never seen the rule 'consent', so"), "{}", tuned.err);
+    folder.write("day.csv", format!("{HEADER}{unread}{read}"));
+    assert!(folder.run(APPLY).ok().err.contains("5 escalated (5 out of scope)"));
+    assert_eq!(picked(&status(&folder), &["closed", "withheld"]), json!([5, 5]));
+}

@@ -153,6 +153,16 @@ fn a_followed_update_that_is_older_than_one_before_it_does_not_close() {
     wait_for(|| closed(&folder) == "2");
 }
 
+#[test]
+fn a_copy_of_an_item_that_an_earlier_batch_escalated_stays_open() {
+    let folder = Folder::with("log", format!("{HEADER}a,Login,high,close,0.99,,\n"));
+    let apply = Running::start(&folder, "cutline apply log --follow --store s");
+    assert_eq!(apply.next()["cutline"]["rule"], "floor");
+    append(&folder, "a,Login,low,close,0.99,,\nb,Login,low,close,0.99,,\n");
+    assert_eq!(apply.next()["cutline"]["rule"], "copy");
+    wait_for(|| closed(&folder) == "b");
+}
+
 /// Each item's score when it comes in a batch of its own, and when the file is read whole.
 fn scores_followed_and_whole(items: &[Value], options: &str) -> [Vec<Value>; 2] {
     let folder = Folder::with("log", format!("{}\n", items[0]));

@@ -4,7 +4,7 @@
 //! catches a breakage within days, and is not meant to catch a slight excess. A second rule counts every known miss,
 //! however it was found.
 
-use super::day::{Day, by_date, share, sum};
+use super::day::{Day, by_date, is_picked_out, share, sum};
 use super::likelihood::SeenIncidents;
 use crate::policy::bound;
 
@@ -95,14 +95,12 @@ pub(super) fn jumped(target: f64, jump: f64) -> f64 {
 /// `None` for a date that is no evidence.
 fn seen_on(parts: &[Day]) -> Option<SeenIncidents> {
     let checked = sum(parts, |day| day.counts.checked);
-    // Where only real closures have a label and the rest wait, someone has picked those out, and no sample was checked.
-    let is_picked_out = checked == sum(parts, |day| day.findings.doubted) && sum(parts, Day::unchecked) > 0;
     let seen = SeenIncidents {
         caught: parts.iter().map(Day::presumed_caught).sum(),
         found: sum(parts, |day| day.findings.found_bursts) as f64,
         share: share(checked, sum(parts, |day| day.counts.closed)),
     };
-    (checked > 0 && !is_picked_out && seen.caught + seen.found > 0.0).then_some(seen)
+    (checked > 0 && !is_picked_out(parts) && seen.caught + seen.found > 0.0).then_some(seen)
 }
 
 /// The most misses of one day that count, which blunts a burst that nobody noticed. It is two unless the sample is so large

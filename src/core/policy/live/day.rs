@@ -20,6 +20,8 @@ pub struct DayCounts {
     pub answered: u64,
     /// The items that a stop, the scope or a review kept open. They say nothing of the rule, so no test counts them.
     pub withheld: u64,
+    /// The closures that went back to a person and are not known to be real. They saved no time.
+    pub reopened: u64,
 }
 
 /// One day under one policy. A day on which the policy was changed or resumed has several of these.
@@ -68,6 +70,17 @@ impl Day {
 /// The parts of each date, from days that are in order.
 pub(super) fn by_date(days: &[Day]) -> impl Iterator<Item = &[Day]> {
     days.chunk_by(|one, other| one.date == other.date)
+}
+
+/// Whether only real closures of a date's sample have a label, while the rest wait. Someone has picked those out, so they
+/// say nothing of the rest.
+pub(super) fn is_picked_out(parts: &[Day]) -> bool {
+    sum(parts, |day| day.counts.checked) == sum(parts, |day| day.findings.doubted) && sum(parts, Day::unchecked) > 0
+}
+
+/// The days that can count against a policy with this target. A day under a looser target was allowed more misses.
+pub fn held_to(days: &[Day], target: f64) -> Vec<Day> {
+    days.iter().filter(|day| day.max_miss <= target).copied().collect()
 }
 
 pub(super) fn sum(days: &[Day], count: fn(&Day) -> u64) -> u64 {

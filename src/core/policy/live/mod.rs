@@ -19,7 +19,7 @@ mod quarter;
 mod totals;
 
 pub use alarm::{Alarm, Breach, MOST_DAYS_UNCHECKED, breach};
-pub use day::{Day, DayCounts};
+pub use day::{Day, DayCounts, held_to};
 pub use findings::{Findings, RealItem, Sighting};
 pub use price::{DEFAULT_SHARE, Price, raised_share};
 pub use quarter::{LiveState, Quarter};

@@ -6,7 +6,7 @@
 
 use jiff::civil::Date;
 
-use super::day::{Day, by_date, share, sum};
+use super::day::{Day, by_date, held_to, share, sum};
 use super::likelihood::SeenIncidents;
 use super::totals::Totals;
 use crate::policy::{DELTA, Goals};
@@ -76,7 +76,7 @@ impl Quarter {
         let progress = if can_certify { (log_evidence(counted, target) / -DELTA.ln()).clamp(0.0, 1.0) } else { 0.0 };
         // A lucky sample must not certify a quarter whose known misses are over the target already.
         let is_within = totals.known_misses as f64 <= target * (totals.known_misses + totals.caught) as f64;
-        let state = if totals.miss_rate.is_some_and(|rate| rate.low > target) {
+        let state = if is_over(&totals, target) && is_over(&Totals::of(&held_to(days, target)), target) {
             LiveState::Refuted
         } else if progress >= 1.0 && is_within {
             LiveState::Certified
@@ -92,11 +92,16 @@ impl Quarter {
     }
 }
 
+fn is_over(totals: &Totals, target: f64) -> bool {
+    totals.miss_rate.is_some_and(|rate| rate.low > target)
+}
+
 fn is_fully_checked(parts: &[Day]) -> bool {
     sum(parts, |day| day.counts.sampled) > 0 && sum(parts, Day::unchecked) == 0
 }
 
-/// Only labelled escalations count as caught, and a closure that still waits for its check counts as real.
+/// Only labelled escalations count as caught, and a closure that still waits for its check counts as real. A day that
+/// had a stricter target keeps it, since a target that is loosened afterwards may have been chosen to pass.
 fn log_evidence(days: &[Day], target: f64) -> f64 {
     let mut logs = [0.0; BETTER.len()];
     for day in days {
@@ -105,6 +110,7 @@ fn log_evidence(days: &[Day], target: f64) -> f64 {
             found: (day.findings.doubted + day.unchecked()) as f64,
             share: share(day.counts.sampled, day.counts.closed),
         };
+        let target = target.min(day.max_miss);
         for (log, better) in logs.iter_mut().zip(BETTER) {
             *log += seen.log_ratio(better * target, target);
         }

@@ -19,7 +19,7 @@ fn day(number: i64, found: u64) -> Day {
             labelled: 48,
             escalated: 200,
             answered: 200,
-            withheld: 0,
+            ..DayCounts::default()
         },
         findings: Findings {
             caught: 24,

@@ -1,6 +1,6 @@
 //! Adds days up, and scales the sample up to an estimate of what was missed.
 
-use super::day::{Day, share, sum};
+use super::day::{Day, by_date, is_picked_out, share, sum};
 use crate::policy::{Estimate, Interval, bound};
 
 /// Each end of an interval is wrong with this chance.
@@ -30,7 +30,7 @@ pub struct Totals {
     pub missed: Option<Interval>,
     /// The long-run share of incidents that is missed, with a 95% interval. `None` until a closure has a label.
     pub miss_rate: Option<Interval>,
-    /// The time that reading the benign closures would have taken.
+    /// The time that reading the benign closures would have taken, less those that were reopened.
     pub hours_saved: f64,
     /// The time that checking the sample took.
     pub hours_checking: f64,
@@ -43,6 +43,7 @@ impl Totals {
         let checks = Checks::of(days);
         let missed = checks.missed();
         let benign_share = 1.0 - missed.map_or(0.0, |missed| missed.middle) / closed.max(1) as f64;
+        let hours_benign = benign_share * hours(days, |day| day.counts.closed);
         Totals {
             closed,
             escalated: sum(days, |day| day.counts.escalated) + withheld,
@@ -55,7 +56,7 @@ impl Totals {
             unanswered: sum(days, Day::unanswered),
             missed,
             miss_rate: missed.map(|missed| checks.miss_rate(missed, days)),
-            hours_saved: benign_share * hours(days, |day| day.counts.closed),
+            hours_saved: (hours_benign - hours(days, |day| day.counts.reopened)).max(0.0),
             hours_checking: hours(days, |day| day.counts.checked),
         }
     }
@@ -71,6 +72,7 @@ struct Checks {
     unlabelled: u64,
     checked: u64,
     found: u64,
+    /// The bursts that may be scaled up to refute a policy.
     found_bursts: u64,
     known: u64,
     known_bursts: u64,
@@ -95,10 +97,11 @@ impl Checks {
         if unlabelled == 0 {
             return all;
         }
+        let at_random = by_date(days).filter(|parts| !is_picked_out(parts));
         Checks {
             checked: sum(days, |day| day.counts.checked),
             found: sum(days, |day| day.findings.found),
-            found_bursts: sum(days, |day| day.findings.found_bursts),
+            found_bursts: at_random.map(|parts| sum(parts, |day| day.findings.found_bursts)).sum(),
             ..all
         }
     }

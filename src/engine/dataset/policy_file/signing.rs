@@ -1,9 +1,12 @@
 //! What a policy is saved with so that it can watch itself: its scope, its sample, and the hash that its sign-off is
 //! tied to.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use cutline_core::policy::live::Price;
-use cutline_core::policy::{Outcome, PolicyScope, value_uses};
-use cutline_core::queue::BurstKind;
+use cutline_core::policy::{Novelty, Outcome, PolicyScope, value_uses};
+use cutline_core::queue::{BurstKind, Truth};
 use eyre::Result;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -75,6 +78,33 @@ impl Evaluation {
             Some(share) => Price::at(share, self.goals.max_miss, incidents, closed, days),
             None => Price::of(self.goals.max_miss, incidents, closed, days),
         }
+    }
+
+    /// Keeps out of scope each value that the `earlier` policy had never seen and of which no item has a label yet, and
+    /// returns those values. A few unlabelled closures fit within any target, and would bring a new rule in on no evidence.
+    pub fn keep_out_unlabelled(&mut self, earlier: &PolicyScope) -> Result<Vec<Novelty>> {
+        let queue = self.unsplit.as_ref().unwrap_or(&self.queue);
+        let novel = earlier.novel_rows(queue)?;
+        let mut has_label: BTreeMap<&Novelty, bool> = BTreeMap::new();
+        for row in 0..queue.len() {
+            if let Some(novelty) = novel.of(row) {
+                *has_label.entry(novelty).or_default() |= queue.truth[row] != Truth::Unlabelled;
+            }
+        }
+        has_label.retain(|_, has_label| !*has_label);
+        if has_label.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut scope = PolicyScope::of(queue)?;
+        let mut kept_out = Vec::new();
+        for novelty in has_label.into_keys() {
+            if scope.0.get_mut(&novelty.name).is_some_and(|values| values.remove(&novelty.value)) {
+                kept_out.push(novelty.clone());
+            }
+        }
+        Arc::make_mut(&mut self.analysis.request).scope = Some(Arc::new(scope));
+        self.analysis.reindex(self.analysis.exceptions.list.clone(), self.setting.bar)?;
+        Ok(kept_out)
     }
 
     /// Whether the running test counts a group's items as one incident. It takes a guessed group for a burst, since a

@@ -24,7 +24,7 @@ pub(super) fn date_of(day: i32) -> Date {
 /// How one transaction changes a row of sums.
 #[derive(Default)]
 pub(super) struct DayChange {
-    pub counts: [i64; 7],
+    pub counts: [i64; 8],
     /// When one of the day's sampled closures was checked, in milliseconds, or zero.
     pub last_check: i64,
     /// The day's real items have changed, so its incidents must be counted again.
@@ -34,11 +34,11 @@ pub(super) struct DayChange {
 impl DayChange {
     pub(super) fn write(&self, connection: &Connection, key: DayKey) -> rusqlite::Result<()> {
         const ADD: &str = "INSERT INTO days
-            (day, start, sign_off, closed, sampled, checked, labelled, escalated, answered, withheld, last_check)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+            (day, start, sign_off, closed, sampled, checked, labelled, escalated, answered, withheld, reopened, last_check)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
             ON CONFLICT DO UPDATE SET closed = closed + ?4, sampled = sampled + ?5, checked = checked + ?6,
             labelled = labelled + ?7, escalated = escalated + ?8, answered = answered + ?9, withheld = withheld + ?10,
-            last_check = max(last_check, ?11)";
+            reopened = reopened + ?11, last_check = max(last_check, ?12)";
         let counts = [i64::from(key.day), key.start, key.sign_off].into_iter().chain(self.counts);
         connection.prepare_cached(ADD)?.execute(rusqlite::params_from_iter(counts.chain([self.last_check])))?;
         if self.has_new_findings { count_findings(connection, key) } else { Ok(()) }
@@ -124,6 +124,7 @@ fn read_day(row: &Row) -> rusqlite::Result<Day> {
             escalated: count_at(row, 7)?,
             answered: count_at(row, 8)?,
             withheld: count_at(row, 9)?,
+            reopened: count_at(row, 18)?,
         },
         findings: Findings {
             caught: count_at(row, 11)?,
@@ -134,8 +135,8 @@ fn read_day(row: &Row) -> rusqlite::Result<Day> {
             known: count_at(row, 16)?,
             known_bursts: count_at(row, 17)?,
         },
-        incidents_per_escalation: row.get(18)?,
-        minutes: row.get(19)?,
-        max_miss: row.get(20)?,
+        incidents_per_escalation: row.get(19)?,
+        minutes: row.get(20)?,
+        max_miss: row.get(21)?,
     })
 }

@@ -47,6 +47,10 @@ impl<'a> Entering<'a> {
         own: &Circumstances,
         fate: Fate,
     ) -> rusqlite::Result<()> {
+        // An item that was reviewed as real is held open. So a sample of the items that were reviewed before they closed
+        // would hold only benign ones, and certify any policy.
+        let is_foregone = fate == Fate::Sampled && self.ledger.is_reviewed_benign(&subject.identity);
+        let fate = if is_foregone { Fate::Closed } else { fate };
         if !self.ledger.enter(subject, own, fate, self.heading)? {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use rusqlite::Connection;
 
 use super::days::{DayChange, DayKey, day_number};
 use super::lines::{Fate, Known, Line};
-use crate::store::{ReviewIndex, Subject};
+use crate::store::{Judgement, ReviewIndex, Subject};
 
 /// What the running test needs to know of a decided item, beside its fate.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +94,7 @@ impl<'a> Ledger<'a> {
         let line = Line {
             truth: label,
             is_checked: false,
+            is_reopened: false,
             // A closure's own record has its title, and its time is enough to find it here.
             title: subject.title.clone().filter(|_| !fate.is_closed() || subject.time.is_none()),
             identity,
@@ -108,6 +109,12 @@ impl<'a> Ledger<'a> {
         };
         self.replace(old.as_ref(), &self.reviewed(line))?;
         Ok(old.is_none())
+    }
+
+    /// Whether someone has called the item benign already.
+    pub(super) fn is_reviewed_benign(&self, identity: &Identity) -> bool {
+        let review = self.reviews.review_at(&identity.key, identity.occasion, 0);
+        review.is_some_and(|review| review.judgement == Some(Judgement::Benign))
     }
 
     /// Takes a file's label for an item, if the ledger has the item.

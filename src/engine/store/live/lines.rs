@@ -85,6 +85,7 @@ pub(super) struct Line {
     /// Someone has judged the item, or its label came late. A label that came with a closure is no check of it, since the
     /// policy may have been chosen on that very label.
     pub is_checked: bool,
+    pub is_reopened: bool,
 }
 
 const SELECT: &str = "SELECT * FROM ledger WHERE key = ?1";
@@ -106,13 +107,19 @@ impl Line {
             burst: row.get(13)?,
             hour: row.get(14)?,
             is_checked: row.get(15)?,
+            is_reopened: row.get(16)?,
         })
     }
 
     /// The line with the truth that its label and this review give it.
     pub(super) fn under_review(self, review: Option<&Review>) -> Line {
         let is_judged = review.is_some_and(|review| review.judgement.is_some());
-        Line { truth: self.label.under(review), is_checked: is_judged || self.is_label_late, ..self }
+        Line {
+            truth: self.label.under(review),
+            is_checked: is_judged || self.is_label_late,
+            is_reopened: review.is_some_and(|review| review.reopened),
+            ..self
+        }
     }
 
     /// Every item that has this key.
@@ -143,19 +150,19 @@ impl Line {
 
     /// Adds the line, or replaces the one of its identity.
     pub(super) fn write(&self, connection: &Connection) -> rusqlite::Result<()> {
-        const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (time, title) = stored(self.identity.occasion);
         #[rustfmt::skip]
         let values = params![
             self.identity.key, time, title, self.title, self.day.day, self.day.start, self.day.sign_off, self.fate as u8,
             self.label as u8, self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour,
-            self.is_checked
+            self.is_checked, self.is_reopened
         ];
         connection.prepare_cached(INSERT)?.execute(values).map(drop)
     }
 
-    /// What the line adds to each of its day's counts, in the order of the table `days`.
-    pub(super) fn counts(&self) -> [bool; 7] {
+    /// What the line adds to each of its day's counts, in the order that `DayChange` writes them.
+    pub(super) fn counts(&self) -> [bool; 8] {
         let has_label = self.truth != Known::Nothing;
         let is_sampled = self.fate == Fate::Sampled;
         let is_escalated = self.fate == Fate::Escalated;
@@ -167,6 +174,7 @@ impl Line {
             is_escalated,
             is_escalated && has_label,
             self.fate == Fate::Withheld,
+            self.fate.is_closed() && self.is_reopened && self.truth != Known::Real,
         ]
     }
 }

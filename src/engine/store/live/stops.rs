@@ -1,6 +1,6 @@
 //! Stops and resumptions, and the running test that stops a policy by itself.
 
-use cutline_core::policy::live::{Breach, MOST_DAYS_UNCHECKED, breach};
+use cutline_core::policy::live::{Breach, MOST_DAYS_UNCHECKED, breach, held_to};
 use eyre::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -193,7 +193,8 @@ fn stop_in_force(connection: &Connection, stamp: &Stamp) -> rusqlite::Result<Opt
 
 fn breach_in(connection: &Connection, course: &Course) -> rusqlite::Result<Option<StopCause>> {
     let Some(sign_off) = latest_sign_off(connection)? else { return Ok(None) };
-    Ok(breach(&course.since_start, sign_off.max_miss).map(StopCause::Evidence))
+    let days = held_to(&course.since_start, sign_off.max_miss);
+    Ok(breach(&days, sign_off.max_miss).map(StopCause::Evidence))
 }
 
 fn record_what_is_due(connection: &Connection, stamp: &Stamp) -> rusqlite::Result<Option<Stop>> {

@@ -58,6 +58,7 @@ CREATE TABLE ledger (
     burst         INTEGER,
     hour          INTEGER,
     is_checked    INTEGER NOT NULL,
+    is_reopened   INTEGER NOT NULL,
     PRIMARY KEY (key, time, title)
 ) WITHOUT ROWID;
 CREATE INDEX real_items ON ledger (day, start, sign_off) WHERE truth >= 2;
@@ -84,6 +85,7 @@ CREATE TABLE days (
     found_bursts  INTEGER NOT NULL DEFAULT 0,
     known         INTEGER NOT NULL DEFAULT 0,
     known_bursts  INTEGER NOT NULL DEFAULT 0,
+    reopened      INTEGER NOT NULL,
     PRIMARY KEY (day, start, sign_off)
 ) WITHOUT ROWID;
 
