@@ -1,6 +1,6 @@
 //! The one line under the header. It asks a question if there is one, and else shows the most serious unread warning.
 
-use cutline_core::queue::{Warning, WarningKind};
+use cutline_core::queue::{Role, Warning, WarningKind};
 use cutline_engine::explain::format::counted;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -44,8 +44,9 @@ impl<'a> Notice<'a> {
 
 /// A doubt is asked and never told. A shift needs no line about what only the figures or a second export bring.
 fn deserves_the_line(warning: &Warning, panel: Panel) -> bool {
-    use WarningKind::{FieldsLeftOut, StrayDates, UnknownDays, UnmatchedReviews, Zoneless};
-    let is_about_figures = matches!(warning.kind, UnmatchedReviews | UnknownDays | StrayDates | Zoneless);
+    use WarningKind::{FieldsLeftOut, RoleLost, StrayDates, UnknownDays, UnmatchedReviews, Zoneless};
+    let is_about_figures =
+        matches!(warning.kind, UnmatchedReviews | UnknownDays | StrayDates | Zoneless | RoleLost(Role::Truth));
     // The Live view is about the store, and tells of a stop itself.
     let is_out_of_place = is_about_figures && panel == Panel::Work || panel == Panel::Live;
     warning.kind.doubt().is_none() && warning.kind != FieldsLeftOut && !is_out_of_place
