@@ -13,7 +13,6 @@ mod answer;
 mod apply;
 mod ask;
 mod audit;
-mod closed_output;
 mod commands;
 mod compare;
 mod console;

@@ -183,12 +183,12 @@ struct ReadingArgs {
 }
 
 /// What `--map` gives a field to.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Mapped {
     Role(Role),
     /// The one role that may have several fields.
     Entity,
-    MessagePart(&'static str),
+    ModelInput(score::CardEdit),
 }
 
 #[derive(Clone, clap::Args)]
@@ -233,8 +233,10 @@ fn role_and_field(text: &str) -> Result<(Mapped, String), String> {
     if role.trim().eq_ignore_ascii_case("entity") {
         return Ok((Mapped::Entity, field.to_owned()));
     }
-    let part = score::message::NAMED_PARTS.into_iter().find(|part| part.eq_ignore_ascii_case(role.trim()));
-    let mapped = part.map_or_else(|| role.parse().map(Mapped::Role), |part| Ok(Mapped::MessagePart(part)))?;
+    let mapped = match score::CardEdit::input(role.trim(), field.trim()) {
+        Some(edit) => Mapped::ModelInput(edit),
+        None => Mapped::Role(role.parse()?),
+    };
     Ok((mapped, field.trim().to_owned()))
 }
 
@@ -341,19 +343,19 @@ impl Measuring {
 }
 
 impl Scoring {
-    /// `map` is here for the parts of a message, which are settings of the model and no roles.
+    /// `map` is here for the model's own inputs, which are settings of the model and no roles.
     fn lay_over(self, request: &mut Request, map: &[(Mapped, String)]) -> Result<()> {
         if let Some(name) = &self.model {
             request.model = Some(Arc::new(load_model(name)?));
             request.model_path = score::latest_built_in(name).is_none().then(|| name.into());
         }
-        for (mapped, field) in map {
-            if let Mapped::MessagePart(part) = *mapped {
-                request.edit_model("message", |card| score::message::reading_from(card, part, field))?;
+        for (mapped, _) in map {
+            if let Mapped::ModelInput(edit) = mapped {
+                request.edit_model(edit)?;
             }
         }
         if let Some(least) = self.min_labels {
-            request.edit_model("history", |card| score::history::with_min_labels(card, least))?;
+            request.edit_model(&score::CardEdit::MinLabels(least))?;
         }
         request.at_arrival = self.as_of.map(|moment| moment == "arrival").or(request.at_arrival);
         request.label_delay = self.label_delay.or(request.label_delay);
@@ -385,7 +387,7 @@ impl ReadingArgs {
                     let names = field.split(',').map(str::trim).filter(|name| !name.is_empty());
                     entities.get_or_insert_default().extend(names.map(String::from));
                 }
-                Mapped::MessagePart(_) => {}
+                Mapped::ModelInput(_) => {}
             }
         }
         if roles.iter().any(|(role, _)| *role == Role::Score) {

@@ -42,6 +42,7 @@
 pub mod backlog;
 mod binding;
 mod card;
+mod card_edit;
 mod catalog;
 mod derivers;
 mod earlier;
@@ -70,6 +71,7 @@ mod validation;
 pub mod values;
 
 pub use card::{Scorecard, Wording};
+pub use card_edit::CardEdit;
 pub use catalog::{all_built_in, built_in, built_in_names, latest_built_in};
 pub use earlier::EarlierBatches;
 pub use engine::{Engine, Scored};

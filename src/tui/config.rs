@@ -89,7 +89,7 @@ impl Preferences {
 fn usual_path() -> Option<PathBuf> {
     let folder = match std::env::var_os("XDG_CONFIG_HOME") {
         Some(folder) if !folder.is_empty() => PathBuf::from(folder),
-        _ => std::env::home_dir()?.join(".config"),
+        _ => cutline_read::system::os::config_folder()?,
     };
     Some(folder.join("cutline/config.toml"))
 }

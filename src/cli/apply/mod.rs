@@ -84,7 +84,7 @@ pub fn run(args: Args) -> Result<Answer> {
 
 pub fn refuse_closed_output() -> Result<()> {
     ensure!(
-        !super::closed_output::was_closed(),
+        !cutline_read::system::os::was_output_closed(),
         "standard output is closed, so escalations would reach nobody; send it to a file or a program"
     );
     Ok(())

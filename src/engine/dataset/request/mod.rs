@@ -158,13 +158,13 @@ impl Request {
         self.model.as_ref().is_some_and(|card| card.is_unfitted())
     }
 
-    /// Changes the model, or the built-in one called `otherwise` when none was chosen.
-    pub fn edit_model(&mut self, otherwise: &str, edit: impl FnOnce(&Scorecard) -> Result<Scorecard>) -> Result<()> {
+    /// Changes the model, or the built-in one that has the setting when none was chosen.
+    pub fn edit_model(&mut self, edit: &cutline_score::CardEdit) -> Result<()> {
         let card = match self.model.take() {
             Some(card) => card,
-            None => Arc::new(load_model(otherwise)?),
+            None => Arc::new(load_model(edit.model_name())?),
         };
-        self.model = Some(Arc::new(edit(&card)?));
+        self.model = Some(Arc::new(edit.apply(&card)?));
         Ok(())
     }
 
