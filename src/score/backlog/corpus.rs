@@ -81,9 +81,9 @@ impl Document {
     }
 }
 
-/// The lowest bit is set, as for a pair.
+/// The lowest bit is set for letters, as for a pair. It is clear for syllables, which a user may search for as a word.
 fn hash_of_piece(piece: &str) -> u32 {
-    xxh3_64_with_seed(piece.as_bytes(), 0) as u32 | 1
+    xxh3_64_with_seed(piece.as_bytes(), 0) as u32 & !1 | u32::from(!is_syllabic(piece))
 }
 
 /// The hashes of all that a word or a pair brings to an item: itself, and a word's stem and pieces.
@@ -179,7 +179,7 @@ impl Corpus {
             counts[bucket_of(hash, buckets)] += 1;
         }
 
-        // A pair, a piece or a value, whose bucket is odd, must be in two items: in only one it teaches nothing about another.
+        // A pair, a run of letters or a value, whose bucket is odd, must be in two items: in only one it teaches nothing about another.
         let kept = (0..buckets as u32).filter(|&bucket| counts[bucket as usize] > bucket & 1);
         let mut keys: Vec<u64> =
             kept.map(|bucket| u64::from(!counts[bucket as usize]) << 32 | u64::from(bucket)).collect();
