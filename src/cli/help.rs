@@ -4,15 +4,14 @@
 use clap::{Arg, Command};
 
 /// Each purpose, with the commands that serve it.
-pub const GROUPS: [(&str, &[&str]); 8] = [
+pub const GROUPS: [(&str, &[&str]); 7] = [
     ("Look at a queue", &["demo", "inspect", "score"]),
     ("Get a score", &["learn", "ask", "simulate"]),
     ("Choose a policy", &["eval", "tune", "suggest", "compare"]),
     ("Sign it off", &["plan", "report"]),
     ("Run it for real", &["run", "pull", "apply", "push", "sql"]),
     ("Watch it run", &["status", "audit", "stop", "resume"]),
-    ("See what is built in", &["model", "preset"]),
-    ("Set up a shell", &["completions", "man"]),
+    ("Look up and set up", &["model", "preset", "completions", "man"]),
 ];
 
 const EXAMPLES: &str = "\

@@ -159,7 +159,7 @@ fn a_changed_model_file_is_reloaded() {
 
 #[test]
 fn every_review_that_the_screen_showed_survives_a_kill() {
-    let rows: String = (0..400).map(|row| format!("i{row},Odd login,close,0.95\n")).collect();
+    let rows: String = (0..400).map(|row| format!("i{row},Odd login,escalate,0.95\n")).collect();
     let folder = Folder::with("q.csv", format!("id,title,verdict,confidence\n{rows}"));
     let mut pty = Pty::start(&folder.path(""), "exec cutline q.csv", (100, 30));
     pty.wait_until("the whole queue", |pty| {

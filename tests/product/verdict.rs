@@ -82,7 +82,8 @@ fn an_item_that_was_closed_and_later_found_real_stays_a_miss_under_a_stricter_ba
     folder.run("sed -i 's/0.92,,/0.92,real,/' q.csv").ok();
     assert_eq!(certificate(&folder, "--bar 0.95")["verdict"], "certified");
     assert_eq!(refutation(&folder, "--bar 0.95 --store s"), json!(["refuted", "all", 30, 230]));
-    folder.run("cutline apply q.csv --bar 0.95 --store s --summary s.json").ok();
+    // So many known misses also stop the store.
+    assert_eq!(folder.run("cutline apply q.csv --bar 0.95 --store s --summary s.json").code, 1);
     assert!(folder.read("s.json").contains(r#""verdict": "refuted""#));
 }
 

@@ -186,10 +186,10 @@ fn the_dashboard_opens_a_pull_and_keeps_its_reviews_through_the_next_and_through
     // The store is attached a moment after the rows are drawn, and a review is refused until then.
     let is_reviewed = |_| {
         pty.send("gr");
-        while pty.listen(Duration::from_millis(200)).is_some() {}
+        while !pty.text().contains("1 reviewed") && pty.listen(Duration::from_secs(3)).is_some() {}
         pty.text().contains("1 reviewed")
     };
-    assert!((0..100).any(is_reviewed), "{}", pty.text());
+    assert!((0..20).any(is_reviewed), "{}", pty.text());
     bench.console.state().edit(5, |alert| alert.is_closed = true);
     pty.send(":pull\r").wait_for("The new pull is in.").wait_for("c.jsonl · 6 ").wait_for("5 left");
     assert_eq!(bench.run("find t -name c.jsonl | wc -l").ok().out.trim(), "1");
