@@ -32,7 +32,7 @@ class Cutline:
 
     def run(self, *words: str) -> str:
         """Exit status 1 only says that nothing is certified, or that the policy has stopped."""
-        ran = subprocess.run([self.binary, *words], cwd=self.folder, capture_output=True, text=True)
+        ran = subprocess.run([self.binary, *words], cwd=self.folder, capture_output=True, text=True, check=False)
         if ran.returncode > 1:
             sys.exit(f"cutline {' '.join(words)}\n{ran.stderr}")
         return ran.stdout

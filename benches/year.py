@@ -18,10 +18,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-START = datetime(2025, 1, 1, tzinfo=timezone.utc)
+START = datetime(2025, 1, 1, tzinfo=UTC)
 STEP = timedelta(minutes=15)
 RUNS = 365 * 96
 MONTHS = 12
@@ -80,7 +80,7 @@ class Bench:
 
     def cutline(self, *words: str, out: str = "out") -> str:
         with (self.folder / out).open("w") as file:
-            done = subprocess.run([self.binary, *words], cwd=self.folder, stdout=file, stderr=subprocess.PIPE, text=True)
+            done = subprocess.run([self.binary, *words], cwd=self.folder, stdout=file, stderr=subprocess.PIPE, text=True, check=False)
         if done.returncode:
             sys.exit(f"cutline {' '.join(words)}: {done.stderr}")
         return done.stderr
@@ -121,7 +121,7 @@ class Bench:
 
     def measure(self, *words: str) -> list[float]:
         """The seconds by the clock, the seconds of processor time, and the peak memory in MiB."""
-        done = subprocess.run([sys.executable, "-c", MEASURE, self.binary, *words], cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run([sys.executable, "-c", MEASURE, self.binary, *words], cwd=self.folder, capture_output=True, text=True, check=False)
         code, *figures = done.stdout.split()
         if code != "0":
             sys.exit(f"cutline {' '.join(words)}: {done.stderr}")

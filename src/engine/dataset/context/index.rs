@@ -237,8 +237,11 @@ fn entity_hash(entity: &Entity, value: &str) -> u64 {
     xxh3_64_with_seed(value.as_bytes(), seed)
 }
 
-/// A number for each entity by its hash, and for each entity's field the number in each place.
-fn entity_columns(all: &Queue) -> Result<(HashMap<u64, u32>, Vec<Vec<u32>>)> {
+/// A number for each entity, by the entity's hash.
+type EntityNumbers = HashMap<u64, u32>;
+
+/// The entities' numbers, and for each entity's field the number in each place.
+fn entity_columns(all: &Queue) -> Result<(EntityNumbers, Vec<Vec<u32>>)> {
     let entities = &all.outline.entities;
     let mut numbers = HashMap::default();
     let mut columns: Vec<Vec<u32>> = entities.iter().map(|_| Vec::with_capacity(all.len())).collect();
