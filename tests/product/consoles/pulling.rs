@@ -186,8 +186,8 @@ fn the_dashboard_opens_a_pull_and_keeps_its_reviews_through_the_next_and_through
     // The store is attached a moment after the rows are drawn, and a review is refused until then.
     let is_reviewed = |_| {
         pty.send("gr");
-        while !pty.text().contains("1 reviewed") && pty.listen(Duration::from_secs(3)).is_some() {}
-        pty.text().contains("1 reviewed")
+        while !pty.text().contains("6 left") && pty.listen(Duration::from_secs(3)).is_some() {}
+        pty.text().contains("6 left")
     };
     assert!((0..20).any(is_reviewed), "{}", pty.text());
     bench.console.state().edit(5, |alert| alert.is_closed = true);
