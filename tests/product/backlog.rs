@@ -106,3 +106,25 @@ fn labels_that_came_with_the_file_are_reported_and_are_no_reason_to_stop() {
     folder.run("cutline report q.csv --reading -o other.csv").fails(2, "not a record of reading");
     assert!(table.lines().last().unwrap().contains("Not yet safe to stop"), "{table}");
 }
+
+#[test]
+fn a_replay_lists_a_second_copy_of_a_paper_straight_after_the_first() {
+    let rows: String = (0..40)
+        .map(|row| {
+            let topic = if row % 5 == 0 { "stimulants in children" } else { "soil in vineyards" };
+            format!(
+                "p{row},10.1000/{row},Trial number {row} of {topic},We studied {topic}.,{}\n",
+                u8::from(row % 5 == 0)
+            )
+        })
+        .collect();
+    let copy = "twin,10.1000/10,Trial number 10 of stimulants in children,We studied stimulants in children.,1";
+    let folder = Folder::with("q.csv", format!("id,doi,title,abstract,truth\n{rows}{copy}\n"));
+    let replay = folder.run("cutline simulate q.csv --start p0,p1 --json").ok().json();
+    let order: Vec<&str> = replay["order"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
+    assert_eq!(replay["items"], 40);
+    assert_eq!(order.len(), 41);
+    assert!(order.windows(2).any(|pair| pair == ["p10", "twin"]), "{order:?}");
+    let from_the_copy = folder.run("cutline simulate q.csv --start twin,p1 --json").ok().json();
+    assert_eq!(from_the_copy["order"].as_array().unwrap()[..3], ["twin", "p1", "p10"]);
+}

@@ -26,7 +26,7 @@ fn loss(finds: &[usize], items: usize) -> Option<f64> {
 
 pub fn json(simulation: &Simulation) -> Value {
     let finds = simulation.finds();
-    let Simulation { ids, fields, order, at_stop, .. } = simulation;
+    let Simulation { fields, order, at_stop, .. } = simulation;
     let reads = RECALLS.map(|recall| json!({"recall": recall, "reads": reads_to_find(&finds, recall)}));
     json!({
         "items": order.len(),
@@ -45,7 +45,7 @@ pub fn json(simulation: &Simulation) -> Value {
             "likely_left": at_stop.likely_left,
             "assumption": words::ASSUMPTION,
         },
-        "order": order.iter().map(|&row| &ids[row]).collect::<Vec<_>>(),
+        "order": simulation.ids_in_order(),
     })
 }
 

@@ -24,7 +24,11 @@ const LOOSELY_FITTED: usize = 400;
 pub struct Simulation {
     /// Only the items that have a label.
     pub analysis: Analysis,
-    pub ids: Vec<String>,
+    ids: Vec<String>,
+    /// By row, the ids of the other rows that are the same item. Reading the item reads those too.
+    copies: HashMap<usize, Vec<String>>,
+    /// How many items were known at the outset.
+    started_with: usize,
     pub fields: Vec<String>,
     /// What the labels show to be hindsight. The order does not read it, since an unread item would not have it.
     pub hindsight: Vec<Suspect>,
@@ -56,7 +60,15 @@ impl Simulation {
                 Ok(())
             },
         )?;
+        let mut copies = copies_of(&analysis.queue, &rows)?;
+        // An item goes by whichever of its ids `start` names.
+        for (&row, others) in &mut copies {
+            if let Some(named) = others.iter_mut().find(|id| start.contains(id) && !start.contains(&ids[row])) {
+                std::mem::swap(named, &mut ids[row]);
+            }
+        }
         let start = rows_named(start, &ids)?;
+        let started_with = start.len();
         let mut analysis = analysis.clone();
         analysis.queue = queue;
         let hindsight = analysis.backlog_hindsight()?;
@@ -64,7 +76,18 @@ impl Simulation {
         let (order, at_stop) = replay.run(&analysis.queue.truth, start, watch);
         let mut fields = analysis.backlog_fields()?;
         fields.retain(|field| !hindsight.iter().any(|suspect| suspect.field == *field && suspect.tags.is_empty()));
-        Ok(Simulation { fields, hindsight, analysis, ids, order, at_stop })
+        Ok(Simulation { fields, hindsight, analysis, ids, copies, started_with, order, at_stop })
+    }
+
+    /// Every id in the order read. A copy follows its item, or all the starting items if its item is among them.
+    pub fn ids_in_order(&self) -> Vec<&str> {
+        let (start, rest) = self.order.split_at(self.started_with);
+        let mut listed = Vec::new();
+        for together in [start].into_iter().chain(rest.chunks(1)) {
+            listed.extend(together.iter().map(|&row| self.ids[row].as_str()));
+            listed.extend(together.iter().filter_map(|row| self.copies.get(row)).flatten().map(String::as_str));
+        }
+        listed
     }
 
     /// How many items had been read when each real one was found, itself included.
@@ -72,6 +95,21 @@ impl Simulation {
         let reads = self.order.iter().zip(1..);
         reads.filter(|&(&row, _)| self.analysis.queue.truth[row] == Truth::Real).map(|(_, reads)| reads).collect()
     }
+}
+
+/// For each place in `rows`, the ids of the rows that were left out as its copies. A copy with the same id adds none.
+fn copies_of(queue: &Queue, rows: &[usize]) -> Result<HashMap<usize, Vec<String>>> {
+    let mut copies: HashMap<usize, Vec<String>> = HashMap::default();
+    let places: HashMap<usize, usize> = rows.iter().zip(0..).map(|(&row, place)| (queue.item_of(row), place)).collect();
+    for row in (0..queue.len()).filter(|&row| queue.repeated(row).is_some()) {
+        let Some(&place) = places.get(&queue.item_of(row)).filter(|&&place| rows[place] != row) else { continue };
+        let id = queue.id_of(&queue.record(row)?);
+        let others = copies.entry(place).or_default();
+        if id != queue.id_of(&queue.record(rows[place])?) && !others.contains(&id) {
+            others.push(id);
+        }
+    }
+    Ok(copies)
 }
 
 fn rows_named(wanted: &[String], ids: &[String]) -> Result<Vec<usize>> {
