@@ -414,11 +414,4 @@ impl ItemList {
         let near = self.listing.rows_between(top.saturating_sub(page), top + 2 * self.page);
         self.items.fetch(visible, near, if self.is_work { "inbox items" } else { "items" }, state)
     }
-
-    /// The rows that a page up and a page down would put the cursor on.
-    pub(crate) fn rows_a_page_away(&self) -> Vec<u32> {
-        let above = self.cursor.at.saturating_sub(self.page);
-        let below = self.cursor.at + self.page;
-        [self.listing.rows_between(above, above + 1), self.listing.rows_between(below, below + 1)].concat()
-    }
 }

@@ -67,7 +67,7 @@ impl Lookups {
         self.answers.latest()?.of(row).map(Arc::as_ref)
     }
 
-    /// Asks for the item under the cursor first, and then for those that one key leads to, and the one last decided.
+    /// Asks for the item under the cursor first, and then for its neighbours and for the item that was last decided.
     pub(super) fn refresh(&mut self, cx: &mut Context) {
         let state = cx.state;
         let analysis = &state.evaluation().analysis;
@@ -85,7 +85,6 @@ impl Lookups {
         if rows.iter().all(|&row| known.of(row).is_some()) {
             let at = cx.list.cursor().at;
             rows = cx.list.listing().rows_between(at.saturating_sub(1), at + 3).to_vec();
-            rows.extend(cx.list.rows_a_page_away());
             rows.extend(cx.list.last_decided());
         }
         let precedents = self.precedents.clone();
