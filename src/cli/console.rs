@@ -125,3 +125,10 @@ pub fn load_without(request: Request, unwanted: &[WarningKind]) -> Result<Evalua
     warn_of_each(evaluation.warnings.iter().filter(|warning| !unwanted.contains(&warning.kind)));
     Ok(evaluation)
 }
+
+/// Tells a person at a terminal why nothing moves. A wait that ends well is no news for a log.
+pub fn tell_of_wait(wait: &str) {
+    if io::stderr().is_terminal() {
+        say(wait);
+    }
+}

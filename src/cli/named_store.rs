@@ -1,6 +1,6 @@
 //! How a command that needs only a store is told which one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cutline_engine::dataset::{PolicyFile, Request};
 use cutline_read::Input;
@@ -27,7 +27,7 @@ impl NamedStore {
     /// The policy's request, with the store and the queue that the arguments name.
     pub fn to_request(&self) -> Result<Request> {
         let mut request = self.policy.as_deref().map_or(Ok(Request::default()), PolicyFile::read)?;
-        let is_store = self.queue.as_ref().is_some_and(|path| path.extension().is_some_and(|end| end == "cutline"));
+        let is_store = self.queue.as_ref().is_some_and(|path| is_store(path));
         request.store = self.store.clone().or(self.queue.clone().filter(|_| is_store)).or(request.store);
         request.inputs = self.queue.iter().filter(|_| !is_store).cloned().map(Input::Path).collect();
         request.now = self.now;
@@ -41,4 +41,10 @@ impl NamedStore {
         ensure!(path.exists(), "there is no store at {}; `cutline apply` and `cutline run` make one", path.display());
         Ok(path)
     }
+}
+
+/// The argument may name a queue or its store. What does not exist is taken for a store, and reported as one.
+fn is_store(path: &Path) -> bool {
+    let is_missing = !path.is_file() && !path.is_dir();
+    is_missing || path.extension().is_some_and(|end| end == "cutline")
 }

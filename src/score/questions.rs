@@ -2,7 +2,12 @@
 //!
 //! When outside code must treat some models differently, add a question here that names the reason.
 
-use super::Scorecard;
+use cutline_core::queue::Queue;
+use eyre::{OptionExt, Result};
+
+use super::learned::{TermKind, signals};
+use super::message::Grid;
+use super::{Model, Scorecard, latest_built_in};
 
 impl Scorecard {
     /// Whether the model's points come from a fit to labels, be that fit done or still to do.
@@ -63,5 +68,31 @@ impl Scorecard {
     /// Many exports have a subject and a body beside a triager's answer, and the user came to judge that answer.
     pub fn yields_to_a_triager(&self) -> bool {
         self.name == "message"
+    }
+
+    /// The fields whose words a fitted model counts. `None` when the model reads no text at all, which is more than
+    /// having no such field, since a message's signals are read from its text too.
+    pub fn fitted_texts(&self) -> Option<Vec<String>> {
+        let learned = self.learned.as_ref()?;
+        let texts = learned.terms.iter().filter(|term| term.kind == TermKind::Text);
+        let fields: Vec<String> = texts.flat_map(|term| term.fields.clone()).collect();
+        (!fields.is_empty() || learned.reads_signals()).then_some(fields)
+    }
+
+    /// The built-in model to offer for a queue that has labels and times, and no score.
+    pub fn by_earlier_labels() -> Result<Scorecard> {
+        latest_built_in("history").ok_or_eyre("no built-in model reads earlier labels")?
+    }
+
+    /// Whether some built-in model would read this field as an item's own text.
+    pub fn takes_for_a_body(field: &str) -> bool {
+        signals::sources(&[field.to_owned()]).is_ok_and(|sources| !sources.bodies.is_empty())
+    }
+}
+
+impl Model {
+    /// The matrix by which the model gives each item a priority, if it has one. This passes over the queue.
+    pub fn priority_matrix(&self, queue: &Queue) -> Option<Grid> {
+        Grid::of(self, queue)
     }
 }

@@ -7,7 +7,7 @@ use cutline_core::queue::Role;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::{counted, shortened};
 use cutline_engine::explain::terms::{ItemKind, Terms};
-use cutline_score::learned::signals;
+use cutline_score::Scorecard;
 
 use super::action::Action;
 use super::actions::{item, layout, learning, saving, serving};
@@ -124,7 +124,7 @@ fn is_only_text(evaluation: &Evaluation) -> bool {
     if Terms::of(evaluation).kind == ItemKind::Papers {
         return true;
     }
-    unmapped.len() == 1 && signals::sources(&unmapped).is_ok_and(|sources| sources.bodies == unmapped)
+    matches!(unmapped.as_slice(), [only] if Scorecard::takes_for_a_body(only))
 }
 
 /// Says that the queue was read with a saved mapping, which may be somebody else's.

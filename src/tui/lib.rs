@@ -46,6 +46,7 @@ mod list;
 mod mouse;
 mod panel;
 mod question;
+mod remedies;
 mod screen;
 mod sheet;
 mod stops;

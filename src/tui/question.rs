@@ -8,8 +8,9 @@ use cutline_core::queue::{Doubt, Role, Warning, WarningKind, shown_name};
 use super::action::Action;
 use super::component::Context;
 use super::dialogs::{Confirm, Mapper};
+use super::remedies::without_flags;
 use super::ui_state::UiState;
-use super::words::{has_labels, without_flags};
+use super::words::has_labels;
 
 /// A question, and what each answer does.
 pub(crate) struct Question {

@@ -7,7 +7,7 @@ use eyre::Result;
 
 use super::SqlPlan;
 use super::dialect::double;
-use super::plan::refuse_text;
+use super::plan::reads_text;
 use super::reading::Field;
 use super::steps::{Steps, any, case};
 
@@ -40,7 +40,7 @@ pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Re
             }
         }
         match term.kind {
-            TermKind::Text => refuse_text(learned)?,
+            TermKind::Text => return Err(reads_text(&term.fields)),
             TermKind::List | TermKind::Parts => list(steps, term, &fields[0], &mut points),
             TermKind::Category | TermKind::Number | TermKind::Pair => value(steps, term, &fields, &mut points),
         }

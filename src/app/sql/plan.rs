@@ -9,8 +9,7 @@ use cutline_core::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use cutline_engine::dataset::{Evaluation, Request, refuse_hindsight};
 use cutline_read::{MOST_WEIGHT, with_preset};
 use cutline_score::Scorecard;
-use cutline_score::learned::{Learned, TermKind};
-use eyre::{Result, bail, ensure, eyre};
+use eyre::{Report, Result, bail, ensure, eyre};
 use jiff::tz::TimeZone;
 
 use super::Dialect;
@@ -128,10 +127,8 @@ impl SqlPlan {
             "SQL needs a model that has been fitted; give a --policy from `cutline tune --model learned --save`, or a \
              --model from `cutline learn --save`"
         );
-        if let Some(card) = &self.card
-            && let Some(learned) = &card.learned
-        {
-            refuse_text(learned)?;
+        if let Some(fields) = self.card.as_ref().and_then(|card| card.fitted_texts()) {
+            return Err(reads_text(&fields));
         }
         if let Some(card) = self.card.as_ref().filter(|card| !card.scores_each_item_alone()) {
             bail!(
@@ -323,14 +320,11 @@ fn in_force(request: &Request) -> Vec<Exception> {
     request.exceptions.iter().filter(|each| each.is_in_force(request.today())).cloned().collect()
 }
 
-/// Refuses a learned model that reads the words of a text.
-pub(crate) fn refuse_text(learned: &Learned) -> Result<()> {
-    let texts = learned.terms.iter().filter(|term| term.kind == TermKind::Text).flat_map(|term| term.fields.clone());
-    let fields = texts.collect::<Vec<_>>().join(",");
-    ensure!(
-        fields.is_empty() && !learned.reads_signals(),
+/// The refusal of a fitted model that reads the words of these fields.
+pub(super) fn reads_text(fields: &[String]) -> Report {
+    let fields = fields.join(",");
+    eyre!(
         "the model reads the words of {fields}, which SQL cannot count; learn it with --ignore {fields}, or run \
          `cutline score --json`, load its scores into the table, and name their column with --map score=COLUMN"
-    );
-    Ok(())
+    )
 }

@@ -19,12 +19,11 @@ use cutline_engine::explain;
 use cutline_engine::explain::format::capitalised;
 use cutline_engine::explain::terms::Terms;
 use cutline_engine::store::{Action, Judgement, ReviewIndex, Search, SearchState, Stamp, Store};
-use cutline_read::Input;
 use eyre::{OptionExt, Report, Result, ensure, eyre};
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::listing::Listing;
+use super::named_store::NamedStore;
 use super::{Answer, console};
 
 /// The options that search closures, and mean nothing for any other record.
@@ -45,16 +44,10 @@ Examples:
   cutline audit --store live.cutline --closed-by old.toml --reopen-all --yes
   cutline audit pulled.jsonl --store live.cutline --dismiss A-7 --reason expected --note 'a backup'
   cutline audit --store live.cutline --labels checked.csv")]
+#[command(mut_args = in_audits_words)]
 pub struct Args {
-    /// The queue whose store to read
-    #[arg(value_name = "QUEUE")]
-    queue: Option<PathBuf>,
-    /// The store to read [default: the queue's file name plus .cutline]
-    #[arg(long, value_name = "PATH")]
-    store: Option<PathBuf>,
-    /// A policy file, for its store, zone and target
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
+    #[command(flatten)]
+    store: NamedStore,
     /// Print a line of JSON for each record
     #[arg(long)]
     json: bool,
@@ -144,18 +137,20 @@ pub struct Args {
     /// A note to keep with that
     #[arg(long, value_name = "TEXT", requires = "noted", help_heading = "Reviewing")]
     note: Option<String>,
-    /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
-    #[arg(long, value_name = "TIME", help_heading = "Reviewing")]
-    now: Option<Timestamp>,
     #[command(flatten)]
     reading: label_file::LabelFileArgs,
+}
+
+/// An audit takes more from a policy than the other commands that name a store.
+fn in_audits_words(arg: clap::Arg) -> clap::Arg {
+    if arg.get_id() == "policy" { arg.help("A policy file, for its store, zone and target") } else { arg }
 }
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.to_request()?;
     let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
     let note = args.note.as_deref();
-    let stamp = Stamp::new(args.now);
+    let stamp = Stamp::new(request.now);
     if let Some(labels) = &args.labels {
         // The labels of a queue's own items can be the first thing in its store.
         ensure!(path.exists() || !request.inputs.is_empty(), no_store_at(&path));
@@ -174,7 +169,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let reviews = ReviewIndex::of(&store)?;
     let mut search = args.to_search(&request.zone)?;
     // Whoever names only a policy means its closures, and not everything in its store.
-    let meant = args.policy.as_ref().filter(|_| args.reopen_all && search.is_empty());
+    let meant = request.policy.as_ref().filter(|_| args.reopen_all && search.is_empty());
     if let Some(policy) = args.closed_by.as_ref().or(meant) {
         search.policies = policy_numbers(policy, &store)?;
     }
@@ -224,12 +219,6 @@ fn no_store_at(path: &Path) -> Report {
     eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display())
 }
 
-/// The argument may name a queue or its store. What does not exist is taken for a store, and reported as one.
-fn is_store(path: &Path) -> bool {
-    let is_missing = !path.is_file() && !path.is_dir();
-    is_missing || path.extension().is_some_and(|end| end == "cutline")
-}
-
 /// Prints what the checked sample says of all that the store has closed.
 fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
     let Some(sample) = listing.store.sample(listing.reviews, max_miss)? else {
@@ -254,13 +243,7 @@ fn words(lists: &[String]) -> Vec<String> {
 impl Args {
     /// The policy's request, with the store, the queue and the zone that the arguments name.
     fn to_request(&self) -> Result<Request> {
-        let mut request = match &self.policy {
-            Some(path) => PolicyFile::read(path)?,
-            None => Request::default(),
-        };
-        let named_store = self.queue.clone().filter(|path| is_store(path));
-        request.store = self.store.clone().or(named_store).or(request.store);
-        request.inputs = self.queue.iter().filter(|path| !is_store(path)).cloned().map(Input::Path).collect();
+        let mut request = self.store.to_request()?;
         request.zone = self.tz.clone().unwrap_or(request.zone);
         Ok(request)
     }

@@ -12,7 +12,7 @@ use cutline_read::system::signals::interruptible;
 use cutline_read::{Input, Source};
 use eyre::{Report, Result, eyre};
 
-use super::round::{Ended, tell_of_wait};
+use super::ended::Ended;
 use crate::cli::console;
 use crate::cli::triager::{Answers, TriagerArgs, warn_of_gaps};
 
@@ -87,7 +87,7 @@ fn lacks_verdicts(policy: &Request, pull: &Request) -> Result<bool> {
 
 /// An item whose content the triager has judged before is answered from the store.
 fn answers(triager: &TriagerArgs, news: &News, evaluation: &Evaluation) -> Result<Answers> {
-    let mut questions = triager.questions(evaluation, tell_of_wait)?;
+    let mut questions = triager.questions(evaluation, console::tell_of_wait)?;
     let is_wanted = news.rows_to_ask(evaluation)?;
     questions.outgoing.items.retain(|item| is_wanted[item.row]);
     let store = evaluation.request.create_store()?;

@@ -3,7 +3,6 @@
 //! Labels come before decisions, so that a miss which they show stops this very round. Once the pull is in, no fault
 //! keeps the round from pushing reopenings and people's dismissals: it only holds back the policy's closures.
 
-use std::io::IsTerminal;
 use std::path::Path;
 
 use cutline_connect::consoles::{ConsoleSource, Lock, News, Push, PushEvent, Report};
@@ -15,6 +14,7 @@ use cutline_engine::store::{DecidedItem, PushOutcome, Stamp, Store};
 use cutline_read::Input;
 use eyre::{Result, WrapErr};
 
+use super::ended::Ended;
 use super::tally::Tally;
 use super::{Args, asking};
 use crate::cli::{Answer, apply, console, pull, push};
@@ -39,25 +39,8 @@ const ROUTINE: [WarningKind; 16] = [
     WarningKind::Empty,
 ];
 
-/// Marks an error after which no further round may start.
-#[derive(Debug)]
-pub struct Ended;
-
-impl std::fmt::Display for Ended {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the run has ended")
-    }
-}
-
-/// Tells a person at a terminal why nothing moves. A wait that ends well is no news for a log.
-pub fn tell_of_wait(wait: &str) {
-    if std::io::stderr().is_terminal() {
-        console::say(wait);
-    }
-}
-
 pub fn run(args: &Args) -> Result<Answer> {
-    let mut source = ConsoleSource::open(&args.source, tell_of_wait)?;
+    let mut source = ConsoleSource::open(&args.source, console::tell_of_wait)?;
     let mut request = args.options.clone().request()?;
     let path = request.store.get_or_insert_with(|| source.usual_store()).clone();
     Output::guard(&path, OutputKind::Store, &request).wrap_err("--store")?;

@@ -3,6 +3,8 @@
 use cutline_core::policy::{Bar, Cut, Outcome, Setting};
 use cutline_core::queue::{Queue, Verdict, Warning, WarningKind};
 
+use super::compared_files::is_about_one_triager;
+pub use super::compared_files::of_the_files;
 use super::format::{count, counted, listed, percent, value};
 use super::terms::Terms;
 use super::triager::surest_when_wrong;
@@ -118,16 +120,6 @@ pub fn disagreements(comparison: &Comparison, overlap: &Overlap) -> String {
         0 => "none".to_owned(),
         all => format!("{} ({})", counted(all, "item"), kinds.join(", ")),
     }
-}
-
-/// The queue's warnings, without the warnings that [`cautions`] gives for each triager by name.
-pub fn of_the_files(compared: &Evaluation) -> impl Iterator<Item = &Warning> {
-    compared.warnings.iter().filter(|warning| !is_about_one_triager(warning))
-}
-
-fn is_about_one_triager(warning: &Warning) -> bool {
-    use WarningKind::*;
-    matches!(warning.kind, Backwards | ConfidenceAsScore | Misleading | GuessedBar)
 }
 
 /// What is wrong with a triager, or with putting them together.

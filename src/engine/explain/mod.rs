@@ -12,6 +12,7 @@
 pub mod backlog;
 pub mod breakdown;
 pub mod checks;
+pub(crate) mod compared_files;
 pub mod comparison;
 pub mod dashboard;
 pub mod decision;

@@ -5,8 +5,8 @@
 //! a few tables, and adds the methods for them to [`Store`].
 //!
 //! - `runs.rs` logs what a policy did, as the records in `closures.rs`, and `search.rs` finds closures again.
-//! - `reviews.rs` logs what people decided. An undo is a record too, so a [`ReviewIndex`] works out what still stands.
-//! - `precedents.rs` indexes those decisions by each `likeness.rs` of their items.
+//! - `reviews.rs` logs the `decisions.rs` of people. An undo is a record too, so a [`ReviewIndex`] works out what stands.
+//! - `precedents.rs` indexes those decisions by each `likeness.rs` of their items, and `tallies.rs` reads that index.
 //! - `shifts.rs` keeps claims, snoozes and saved views.
 //! - `sample.rs` and `plans.rs` know which closures were drawn at random for a person to check.
 //! - `live/` has sign-offs and stops, and the running totals of a policy in use. Only those totals ever change.
@@ -20,6 +20,7 @@ mod access;
 mod answers;
 mod closures;
 mod database;
+mod decisions;
 mod dismissals;
 mod files;
 mod known;
@@ -29,6 +30,7 @@ mod live;
 mod migrations;
 mod plans;
 mod policy;
+mod policy_runs;
 mod precedents;
 mod push_marks;
 mod pushes;
@@ -42,9 +44,11 @@ mod sightings;
 mod stamp;
 mod standings;
 mod subject;
+mod tallies;
 
 pub use closures::{Closure, DecidedItem, Run};
 pub use database::Store;
+pub use decisions::{Action, Assignment, ChosenBy, Decision, Judgement};
 pub use dismissals::{Dismissal, DismissedItem};
 pub use likeness::Likeness;
 pub(crate) use likeness::Traits;
@@ -53,20 +57,19 @@ pub(crate) use live::{Circumstances, Fate, SignedRuns};
 pub use plans::Plan;
 pub(crate) use policy::DecidingParts;
 pub use policy::Policy;
-pub use precedents::{Past, Precedent, Remark, Tally};
 pub use push_marks::{BareClosure, PushMark, Unpushed};
 pub use pushes::{Change, Order, PushOutcome, Pushed};
 pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
-pub use reviews::{Action, ChosenBy, Decision, Judgement};
 pub(crate) use runs::{Batch, Escalation, Exclusion, Hold, OpenRun};
 pub(crate) use sample::LoggedDraw;
 pub use search::{Search, SearchState};
-pub use shifts::{Assignment, SavedView};
+pub use shifts::SavedView;
 pub use sightings::Sighting;
 pub use stamp::Stamp;
 pub use standings::{Standing, StandingChange};
 pub use subject::Subject;
+pub use tallies::{Past, Precedent, Remark, Tally};
 
 #[cfg(test)]
 mod tests;

@@ -9,11 +9,7 @@ use std::sync::Arc;
 use cutline_core::mapping::{Mapping, Words};
 use cutline_core::policy::{Bar, Cut};
 use cutline_core::queue::Scale;
-use eyre::Result;
-use foldhash::HashSet;
 use rusqlite::{OptionalExtension, Row, Transaction};
-
-use super::Store;
 
 const BEFORE_FLOOR: &str = ", floor ";
 const BEFORE_MODEL: &str = ", model ";
@@ -35,6 +31,11 @@ pub(crate) struct DecidingParts {
 impl DecidingParts {
     pub(crate) fn hash_of_model(text: &str) -> u64 {
         xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+    }
+
+    /// How the stored form names the model with this text, up to the comma that ends the part.
+    pub(super) fn part_of_model(text: &str) -> String {
+        format!("{BEFORE_MODEL}{:x},", DecidingParts::hash_of_model(text))
     }
 }
 
@@ -126,29 +127,6 @@ impl Policy {
 pub(super) fn mapping_in(text: &str) -> Option<Mapping> {
     let mut policy: toml::Table = text.parse().ok()?;
     policy.remove("mapping")?.try_into().ok()
-}
-
-impl Store {
-    /// Whether any run has been made with a policy that decides as this one does.
-    pub(crate) fn has_run(&self, policy: &Policy) -> Result<bool> {
-        const QUERY: &str = "SELECT EXISTS (SELECT 1 FROM policies
-            WHERE decides = ? AND EXISTS (SELECT 1 FROM runs WHERE policy = policies.number))";
-        self.read(|connection| connection.query_row(QUERY, [&policy.decides], |row| row.get(0)))
-    }
-
-    /// The numbers of the runs whose policy had the model with this text.
-    pub(crate) fn runs_scored_by(&self, model: &str) -> Result<HashSet<i64>> {
-        const QUERY: &str =
-            "SELECT number FROM runs WHERE policy IN (SELECT number FROM policies WHERE instr(decides || ',', ?))";
-        let part = format!("{BEFORE_MODEL}{:x},", DecidingParts::hash_of_model(model));
-        self.read(|connection| connection.prepare(QUERY)?.query_map([part], |row| row.get(0))?.collect())
-    }
-
-    /// The numbers of the policies that have run from a file whose deciding keys have this hash.
-    pub fn policies_from_file(&self, hash: &str) -> Result<Vec<i64>> {
-        const QUERY: &str = "SELECT DISTINCT policy FROM sign_offs WHERE hash = ?";
-        self.read(|connection| connection.prepare(QUERY)?.query_map([hash], |row| row.get(0))?.collect())
-    }
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params};
 
-use super::reviews::walk;
+use super::decisions::walk;
 use super::{Action, Assignment, ChosenBy, Decision, Dismissal, Judgement, Stamp, Store, Subject};
 
 /// Where an item stands after every decision about it.

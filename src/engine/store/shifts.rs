@@ -3,38 +3,10 @@
 
 use eyre::Result;
 use jiff::Timestamp;
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::reviews::walk;
+use super::decisions::walk;
 use super::{Stamp, Store, Subject};
-
-/// A change in who is to deal with an item, or when. It says nothing of the item's truth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Assignment {
-    Claim,
-    Release,
-    /// Keeps the item out of the inbox until this moment.
-    Snooze(Timestamp),
-    Wake,
-}
-
-impl Assignment {
-    pub fn name(self) -> &'static str {
-        match self {
-            Assignment::Claim => "claim",
-            Assignment::Release => "release",
-            Assignment::Snooze(_) => "snooze",
-            Assignment::Wake => "wake",
-        }
-    }
-
-    /// Marks a decision as this assignment.
-    pub(super) fn write(self, connection: &Connection, decision: i64) -> rusqlite::Result<()> {
-        let until = if let Assignment::Snooze(until) = self { Some(until.as_millisecond()) } else { None };
-        connection.execute("INSERT INTO assignments VALUES (?, ?, ?)", params![decision, self.name(), until])?;
-        Ok(())
-    }
-}
 
 /// A view of the list that someone has named. Its text is the caller's own.
 #[derive(Clone, Debug, PartialEq)]

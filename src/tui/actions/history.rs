@@ -2,7 +2,7 @@
 
 use cutline_app::state::{Command, LoadReason};
 use cutline_core::queue::{Queue, Role, is_hidden};
-use cutline_engine::dataset::load_model;
+use cutline_score::Scorecard;
 use cutline_score::history::RankedKeys;
 
 use crate::component::Context;
@@ -27,7 +27,7 @@ pub(crate) fn offer(ranked: &[RankedKeys], cx: &mut Context) {
     cx.open(Picker::with_asides("Items are alike when they share", shown, move |chosen, cx| {
         let mut request = cx.state.request();
         request.read_options.mapping.keys = choices[chosen].clone();
-        request.model = load_model("history").ok().map(Into::into);
+        request.model = Scorecard::by_earlier_labels().ok().map(Into::into);
         request.cut = None;
         request.bar = None;
         cx.run(Command::Load(request.into(), LoadReason::Model));

@@ -7,6 +7,7 @@ use super::help;
 use crate::action::Action;
 use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::cursor::Motion;
+use crate::remedies::warning_in_words;
 use crate::screen::Screen;
 use crate::text::{labelled, wrapped};
 use crate::widgets::footer::{self, hint};
@@ -97,7 +98,7 @@ fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     for warning in words::warnings(cx.state) {
-        let text = words::warning_in_words(warning, cx.evaluation, &|action| cx.key(action));
+        let text = warning_in_words(warning, cx.evaluation, &|action| cx.key(action));
         lines.extend(labelled(Span::styled("⚠", cx.theme.caution()), 2, &text, width, cx.theme.text()));
         lines.push(Line::default());
     }

@@ -2,7 +2,6 @@
 
 use cutline_app::state::{Command, Derived, Event, Lane, Topic};
 use cutline_engine::dataset::history_keys::ranked_keys;
-use cutline_engine::dataset::load_model;
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, percent, rounded};
 use cutline_score::history::RankedKeys;
@@ -124,7 +123,7 @@ impl View for ModelView {
                 let queue = evaluation.queue.clone();
                 let mapping = evaluation.mapping.clone();
                 let delay = evaluation.request.label_delay;
-                move || ranked_keys(&load_model("history")?, &queue, &mapping, delay)
+                move || ranked_keys(&Scorecard::by_earlier_labels()?, &queue, &mapping, delay)
             });
         }
         // While a slider is held, the cores are better spent on rescoring.
@@ -132,7 +131,7 @@ impl View for ModelView {
         cx.derive(&mut self.measured, Topic::Reviews, model.card.name.clone(), || {
             let model = model.clone();
             let queue = evaluation.queue.clone();
-            move || Ok((signals::measure(&model, &queue), Grid::of(&model, &queue)))
+            move || Ok((signals::measure(&model, &queue), model.priority_matrix(&queue)))
         });
     }
 

@@ -3,16 +3,15 @@
 use cutline_app::state::Content;
 use cutline_core::queue::{Level, Marks, Queue, Role, Time, Truth};
 use cutline_engine::explain::format::{age, count, value};
-use cutline_score::Explanation;
 use jiff::Timestamp;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::columns::Column;
+use super::columns::{Column, is_conclusion};
 use crate::component::DrawContext;
 use crate::list::{Entry, Fold, Item, one_line};
 use crate::text::{fit_end, meter, padded};
-use crate::words::{is_mail, outcome_name};
+use crate::words::outcome_name;
 
 /// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
 pub(crate) fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: usize) -> (String, Style) {
@@ -32,18 +31,6 @@ pub(crate) fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, w
             of_item(cx, row, column, width)
         }
         _ => (String::new(), theme.text()),
-    }
-}
-
-/// Whether a column shows what a triager or a model concluded, which a blind review hides until the item is judged.
-pub(super) fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
-    match column {
-        Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
-        Column::Tags | Column::Reviewer | Column::Owner | Column::Note => false,
-        Column::Together | Column::Age | Column::About | Column::Joined(_) => false,
-        Column::Extra(heading) => Explanation::is_concluded_column(heading),
-        Column::Severity => is_mail(cx.evaluation),
-        _ => true,
     }
 }
 

@@ -5,9 +5,9 @@ use cutline_core::policy::Cut;
 use cutline_core::queue::{Outline, Queue, Role, Truth, is_hidden, shown_name};
 use cutline_engine::explain::format::value;
 use cutline_engine::store::Review;
+use cutline_score::Explanation;
 use unicode_width::UnicodeWidthStr;
 
-use super::cells;
 use crate::component::DrawContext;
 use crate::list::{ItemList, Sort, Tray};
 use crate::words::is_mail;
@@ -404,7 +404,7 @@ fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
     // A blind review would show only dots for the items that wait.
     if query.tray == Some(Tray::Inbox) && !cx.state.may_show(Content::Conclusions) {
         for round in [&mut first, &mut second, &mut third] {
-            round.retain(|column| !cells::is_conclusion(cx, column));
+            round.retain(|column| !is_conclusion(cx, column));
         }
     }
     [
@@ -453,4 +453,16 @@ pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
         last.width += room;
     }
     granted
+}
+
+/// Whether a column shows what a triager or a model concluded, which a blind review hides until the item is judged.
+pub(super) fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
+    match column {
+        Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
+        Column::Tags | Column::Reviewer | Column::Owner | Column::Note => false,
+        Column::Together | Column::Age | Column::About | Column::Joined(_) => false,
+        Column::Extra(heading) => Explanation::is_concluded_column(heading),
+        Column::Severity => is_mail(cx.evaluation),
+        _ => true,
+    }
 }

@@ -8,9 +8,9 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::comparison::Comparison;
 use super::matrix::BoxSize;
 pub(crate) use super::matrix::real_share;
-use super::outcome::Comparison;
 use super::{bar, floor, matrix, outcome, verdict};
 use crate::action::Action;
 use crate::component::{Controls, DrawContext};

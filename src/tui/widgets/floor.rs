@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::outcome::Comparison;
+use super::comparison::Comparison;
 use crate::action::Action;
 use crate::component::DrawContext;
 use crate::screen::{Pen, Screen, Target};

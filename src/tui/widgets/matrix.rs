@@ -5,7 +5,7 @@ use cutline_engine::explain::format::{count, percent};
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use super::outcome::Comparison;
+use super::comparison::Comparison;
 use crate::action::Action;
 use crate::component::DrawContext;
 use crate::screen::{Screen, Target};

@@ -14,6 +14,7 @@
 pub(crate) mod bar;
 pub(crate) mod cells;
 pub(crate) mod columns;
+mod comparison;
 pub(crate) mod controls;
 mod curve;
 pub(crate) mod daily_load;

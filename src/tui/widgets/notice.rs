@@ -10,8 +10,9 @@ use crate::action::Action;
 use crate::component::DrawContext;
 use crate::panel::Panel;
 use crate::question::Question;
+use crate::remedies::warning_in_words;
 use crate::screen::{Pen, Screen};
-use crate::words::{warning_in_words, warnings};
+use crate::words::warnings;
 
 /// What the line has to say.
 pub(crate) enum Notice<'a> {

@@ -10,6 +10,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
+use super::comparison::Comparison;
 use super::matrix::{self, BoxSize};
 use super::verdict;
 use crate::action::Action;
@@ -17,33 +18,6 @@ use crate::component::DrawContext;
 use crate::panel::Panel;
 use crate::screen::{Pen, Screen, Target};
 use crate::words::outcome_name;
-
-/// The figures now, and the figures that they have changed from: at the pin, or else before the last drag or key.
-pub(crate) struct Comparison {
-    pub now: Figures,
-    before: Option<Figures>,
-}
-
-impl Comparison {
-    pub(crate) fn of(cx: &DrawContext) -> Comparison {
-        let evaluation = cx.evaluation;
-        let before = cx.state.pinned().or(cx.ui.moved_from).filter(|&before| before != evaluation.setting);
-        Comparison {
-            now: evaluation.figures(),
-            before: before.map(|before| evaluation.index.figures(before, &evaluation.goals)),
-        }
-    }
-
-    /// Such as ` +311`, or nothing when the figure has not moved.
-    pub(crate) fn change(&self, figure: impl Fn(&Figures) -> f64) -> String {
-        match self.before.as_ref().map(|before| figure(&self.now) - figure(before)) {
-            Some(change) if change.abs() >= 0.05 => {
-                format!(" {}{}", if change > 0.0 { '+' } else { '−' }, amount(change.abs()))
-            }
-            _ => String::new(),
-        }
-    }
-}
 
 /// A line under the matrix. Which lines there are depends on the queue alone, so a drag moves none of them.
 #[derive(Clone, Copy)]

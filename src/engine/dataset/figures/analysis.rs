@@ -21,7 +21,7 @@ use crate::dataset::hindsight::{self, known_fields};
 use crate::dataset::learning::OwnFit;
 use crate::dataset::triagers::{Triagers, unanswered};
 use crate::dataset::{Request, incidents};
-use crate::explain::{fitted_rows, given};
+use crate::explain::fitted_rows;
 
 /// A queue with its scores, its counts and its evidence. Columns are shared, so a clone for another thread is cheap.
 #[derive(Clone)]
@@ -143,20 +143,6 @@ impl Analysis {
         if self.decider().excepted(row).effect == Effect::Open {
             explanation.flags.push("unreadable_for_exception".to_owned());
         }
-        explanation
-    }
-
-    /// As [`Analysis::explain`], with the reasons in words, for an item that a person looks at.
-    pub fn explain_in_words(&self, row: usize, record: &Record) -> Explanation {
-        let mut explanation = self.explain(row, record);
-        let card = self.model.as_ref().map(|model| &*model.card);
-        let mut reasons = match &self.model {
-            Some(model) if explanation.score.is_some() => model.scorer.reasons(&model.card, row, record),
-            Some(_) => Vec::new(),
-            None => given::reasons(self, row, record),
-        };
-        reasons.extend(cutline_score::reasons::of_steps(card, &explanation));
-        explanation.reasons = reasons;
         explanation
     }
 

@@ -7,6 +7,7 @@
 mod analysis;
 pub(super) mod draws;
 mod evaluation;
+mod in_words;
 pub(super) mod left_out;
 mod slices;
 

@@ -1,11 +1,11 @@
 //! Finds the rows that a review is about. It holds eight bytes a row, and confirms each find against the record.
 
+use cutline_core::parallel;
 use cutline_core::queue::identity::{Identity, Occasion, content_hash};
 use cutline_core::queue::pulled::Stamps;
 use cutline_core::queue::{Queue, Record, Truth};
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::store::{DismissedItem, Review, ReviewIndex, Subject};
@@ -74,7 +74,7 @@ impl Finder {
             let hash = hash(key);
             wanted(hash).then(|| short(hash) << 32 | row as u64)
         })?;
-        rows.par_sort_unstable();
+        parallel::sort(&mut rows);
         Ok(Finder { queue: queue.clone(), rows, crowds: HashMap::default() })
     }
 

@@ -29,8 +29,6 @@ pub(crate) use steps::open_a_flagged_row;
 /// How long a slider rests at each stop on its way.
 const BAR_PACE: Duration = Duration::from_millis(35);
 const FLOOR_PACE: Duration = Duration::from_millis(350);
-/// The number of stops that the bar glides through.
-const GLIDE_STOPS: usize = 40;
 
 /// The tour, from its start until it is ended.
 pub(crate) struct Tour {
@@ -143,7 +141,7 @@ impl Tour {
         let mut next = here;
         let mut pace = FLOOR_PACE;
         if here.bar != goal.bar {
-            let mut stops = bar_stops(evaluation, GLIDE_STOPS);
+            let mut stops = bar_stops(evaluation, steps::GLIDE_STOPS);
             stops.dedup();
             let from = stop_of(evaluation.cut, &stops, here.bar);
             let to = stop_of(evaluation.cut, &stops, goal.bar);

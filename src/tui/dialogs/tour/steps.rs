@@ -5,13 +5,14 @@ use cutline_core::policy::{Bar, Floor, Outcome, Setting};
 use cutline_core::queue::Truth;
 use cutline_engine::dataset::Evaluation;
 
-use super::GLIDE_STOPS;
 use crate::component::Context;
 use crate::list::{Query, Sort};
 use crate::panel::Panel;
 use crate::stops::bar_stops;
 use crate::ui_state::Stage;
 
+/// The number of stops that the bar glides through.
+pub(super) const GLIDE_STOPS: usize = 40;
 /// How many of a queue's first rows are searched for one with a flag.
 const ROWS_SEARCHED: usize = 200;
 
