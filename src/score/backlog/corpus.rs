@@ -23,6 +23,13 @@ const MOST_ITEMS_WITH_LETTERS: usize = 50_000;
 const SCORE_REACH: f32 = 0.3;
 /// The weight of that value before any label, so that the first labels adjust the score's order and do not replace it.
 const FIRST_SCORE_WEIGHT: f32 = 0.5;
+/// Without a score, a fit starts from this many times the mean item. A search gathers a backlog around its subject, so
+/// an item that is typical of the queue is likelier real, and its label says more about the other items.
+const FIRST_MEAN_WEIGHT: f32 = 2.0;
+/// In a smaller queue each item is so large a part of the mean that its own rare words would speak for it.
+const LEAST_ITEMS_FOR_MEAN: usize = 100;
+/// The mean of a larger queue is taken over about this many of its items.
+const MOST_ITEMS_FOR_MEAN: usize = 5000;
 
 /// The hashed terms of one item, as they are collected.
 pub struct Document {
@@ -133,6 +140,8 @@ pub struct Corpus {
     width: usize,
     /// How many of the first columns are terms that over a third of the items have.
     commonplace: usize,
+    /// Whether the queue has a score of its own.
+    is_scored: bool,
 }
 
 /// A weight for each column and each topic.
@@ -203,17 +212,25 @@ impl Corpus {
             topics[topics::SCORE] = SCORE_REACH * (2.0 * rank - 1.0);
         }
         let squared_lengths = rows.iter().map(|(terms, topics)| squared_length(terms, topics)).collect();
-        Corpus { squared_lengths, rows, columns, width: kept.len(), commonplace }
+        Corpus { squared_lengths, rows, columns, width: kept.len(), commonplace, is_scored: !ranks.is_empty() }
     }
 
     pub(super) fn len(&self) -> usize {
         self.rows.len()
     }
 
-    /// The weights that a fit starts from, which go by the queue's own score alone.
+    /// The weights that a fit starts from, which go by the queue's own score, or else by how typical an item is.
     pub(super) fn first_weights(&self) -> Weights {
         let mut weights = self.no_weights();
-        weights.topics[topics::SCORE] = FIRST_SCORE_WEIGHT;
+        if self.is_scored {
+            weights.topics[topics::SCORE] = FIRST_SCORE_WEIGHT;
+        } else if self.len() >= LEAST_ITEMS_FOR_MEAN {
+            let sample = (0..self.len()).step_by(self.len().div_ceil(MOST_ITEMS_FOR_MEAN));
+            let share = FIRST_MEAN_WEIGHT / sample.len() as f32;
+            for row in sample {
+                self.add(row, share, &mut weights);
+            }
+        }
         weights
     }
 

@@ -11,7 +11,7 @@ use super::corpus::{Corpus, Weights, opening};
 use crate::values::each_word_and_pair;
 
 /// What a mistake costs on average, against the size of the weights.
-const COST: f32 = 0.16;
+const COST: f32 = 0.3;
 /// How many times the benign items' weight the real ones have, in all.
 const REAL_WEIGHT: f32 = 25.0;
 /// A fit ends when no item's margin is further than this from its optimum.

@@ -5,12 +5,16 @@ use cutline_core::queue::Truth::{self, Benign, Real, Unlabelled};
 use super::*;
 
 fn ranker<T: AsRef<str>>(texts: &[T]) -> Ranker {
+    ranker_with_ranks(texts, &[])
+}
+
+fn ranker_with_ranks<T: AsRef<str>>(texts: &[T], ranks: &[f32]) -> Ranker {
     let documents = texts.iter().map(|text| {
         let mut document = Document::among(texts.len());
         document.add_text(text.as_ref());
         document.finish()
     });
-    Ranker::new(Corpus::new(documents.collect(), &[]))
+    Ranker::new(Corpus::new(documents.collect(), ranks))
 }
 
 /// The order of six items, of which the first two and the last have these labels.
@@ -20,6 +24,23 @@ fn order_of_six(ranker: &mut Ranker, labels: [Truth; 3]) -> Order {
 
 fn six_words_of_topic(topic: usize, random: &mut fastrand::Rng) -> String {
     (0..6).map(|_| format!("s{topic}w{}. ", random.u8(..40))).collect()
+}
+
+/// Rows 0 and 1 are like no other. Rows 2 to 11 have a rare topic, and the other 188 the queue's main one.
+fn texts_with_a_rare_topic() -> Vec<String> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut texts = vec!["lone".to_owned(), "apart".to_owned()];
+    texts.extend((2..12).map(|_| format!("otters {}", six_words_of_topic(0, &mut random))));
+    texts.extend((12..200).map(|_| format!("trials {}", six_words_of_topic(1, &mut random))));
+    texts
+}
+
+/// The order of 200 items, of which one is real and one benign.
+fn rows_after_two_labels(mut ranker: Ranker, real: usize, benign: usize) -> Vec<u32> {
+    let mut labels = vec![Unlabelled; 200];
+    labels[real] = Real;
+    labels[benign] = Benign;
+    ranker.order(&labels, &FirstOrder::Random).rows
 }
 
 fn shares_a_word(first: &str, other: &str) -> bool {
@@ -107,11 +128,33 @@ fn a_word_is_known_inside_a_compound_or_a_phrase_without_spaces() {
 
 #[test]
 fn the_first_labels_do_not_undo_the_order_of_the_score() {
-    let documents = (0..6).map(|row| {
-        let mut document = Document::among(6);
-        document.add_text(&format!("item{row}"));
-        document.finish()
-    });
-    let mut ranker = Ranker::new(Corpus::new(documents.collect(), &[0.5, 0.5, 0.1, 0.9, 0.3, 0.7]));
+    let texts: Vec<String> = (0..6).map(|row| format!("item{row}")).collect();
+    let mut ranker = ranker_with_ranks(&texts, &[0.5, 0.5, 0.1, 0.9, 0.3, 0.7]);
     assert_eq!(order_of_six(&mut ranker, [Real, Benign, Unlabelled]).rows, [3, 5, 4, 2]);
+}
+
+#[test]
+fn typical_items_come_first_while_the_labels_say_nothing_of_them() {
+    let rows = rows_after_two_labels(ranker(&texts_with_a_rare_topic()), 0, 1);
+    assert!(rows[188..].iter().all(|&row| row < 12), "{rows:?}");
+}
+
+#[test]
+fn real_items_of_a_rare_topic_come_before_typical_items() {
+    let mut ranker = ranker(&texts_with_a_rare_topic());
+    let mut labels = vec![Unlabelled; 200];
+    labels[2] = Real;
+    labels[12] = Benign;
+    for _ in 0..20 {
+        let row = ranker.order(&labels, &FirstOrder::Random).rows[0] as usize;
+        labels[row] = if (2..12).contains(&row) { Real } else { Benign };
+    }
+    assert_eq!(labels[2..12], [Real; 10]);
+}
+
+#[test]
+fn a_queue_with_a_score_does_not_favour_typical_items() {
+    let ranks: Vec<f32> = (0..200).map(|row| if row < 12 { 0.6 } else { 0.5 }).collect();
+    let rows = rows_after_two_labels(ranker_with_ranks(&texts_with_a_rare_topic(), &ranks), 0, 1);
+    assert!(rows[..10].iter().all(|&row| row < 12), "{rows:?}");
 }
