@@ -57,14 +57,39 @@ impl Sign {
             // A DOI is written bare, after `doi:` or as an address.
             let doi = text.find("10.").map(|start| &text[start..]).filter(|doi| doi.contains('/'));
             spelling.extend(doi.unwrap_or_default().to_lowercase().replace("%2f", "/").bytes());
-        } else if text.is_ascii() {
-            spelling.extend(text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()));
         } else {
-            let letters: String = text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-            spelling.extend(letters.bytes());
+            push_letters(&text, spelling);
         }
         if spelling.len() < self.least_length() { NO_ID } else { xxh3_64_with_seed(spelling, self as u64) }
     }
+}
+
+/// Appends the letters and digits of a text, decomposed and in lower case. Decomposing never moves a character past one
+/// of ASCII, so the runs between those can be taken apart.
+fn push_letters(mut text: &str, spelling: &mut Vec<u8>) {
+    while !text.is_empty() {
+        let ascii = if text.is_ascii() { text.len() } else { text.bytes().take_while(u8::is_ascii).count() };
+        push_ascii_letters(&text.as_bytes()[..ascii], spelling);
+        let other = text[ascii..].bytes().take_while(|byte| !byte.is_ascii()).count();
+        for letter in text[ascii..ascii + other].nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase) {
+            spelling.extend(letter.encode_utf8(&mut [0; 4]).bytes());
+        }
+        text = &text[ascii + other..];
+    }
+}
+
+/// Every byte is written, and kept by moving on, since a branch would be mispredicted at each space.
+fn push_ascii_letters(text: &[u8], spelling: &mut Vec<u8>) {
+    let start = spelling.len();
+    spelling.extend(text.iter().map(|byte| if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { 0 }));
+    let letters = &mut spelling[start..];
+    let mut kept = 0;
+    for at in 0..letters.len() {
+        let byte = letters[at];
+        letters[kept] = byte;
+        kept += usize::from(byte != 0);
+    }
+    spelling.truncate(start + kept);
 }
 
 /// The field that holds the items' bodies, with a fingerprint for each row.

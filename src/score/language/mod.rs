@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use whatlang::{Detector, Lang};
 
+use crate::values::{WordKey, small_letters};
+
 /// The first lines of text that was encrypted and then pasted into a message.
 const ARMOUR: [&str; 5] = ["PGP MESSAGE", "AGE ENCRYPTED FILE", "PKCS7", "CMS", "ENCRYPTED MESSAGE"];
 /// A run of Base64 that is shorter may be a hash or a token.
@@ -25,14 +27,14 @@ const LEAST_LEAD: f64 = 0.2;
 const LEAST_IN_DICTIONARY: f64 = 0.6;
 
 /// SCOWL's commonest words. `dictionary-licence.txt` has its notice.
-static DICTIONARY: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(include_str!("dictionary.txt")));
+static DICTIONARY: LazyLock<HashSet<WordKey>> = LazyLock::new(|| key_set(include_str!("dictionary.txt")));
 /// Frequent English words that no other widespread language has.
-static COMMON_ENGLISH: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(include_str!("english.txt")));
+static COMMON_ENGLISH: LazyLock<HashSet<WordKey>> = LazyLock::new(|| key_set(include_str!("english.txt")));
 /// The words of a message that is too short for a detector, such as "Dringend!". English has none of them.
-static SHORT_FOREIGN: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(include_str!("foreign.txt")));
+static SHORT_FOREIGN: LazyLock<HashSet<WordKey>> = LazyLock::new(|| key_set(include_str!("foreign.txt")));
 
-fn word_set(list: &str) -> HashSet<&str> {
-    list.split_whitespace().collect()
+fn key_set(list: &str) -> HashSet<WordKey> {
+    list.split_whitespace().map(WordKey::of).collect()
 }
 
 /// Why a model cannot read a text.
@@ -98,9 +100,9 @@ pub(crate) fn is_foreign<'a>(texts: impl IntoIterator<Item = &'a str>, known: &[
     let mut other = String::new();
     let mut words = Vec::new();
     for line in texts.into_iter().flat_map(str::lines) {
-        prose_words(line, &mut words);
+        let common = prose_words(line, &mut words);
         let bytes: usize = words.iter().map(|word| word.len()).sum();
-        if reads_english && is_plainly_english(&words) {
+        if reads_english && is_plainly_english(line, &words, common) {
             english_bytes += bytes;
             continue;
         }
@@ -115,21 +117,44 @@ pub(crate) fn is_foreign<'a>(texts: impl IntoIterator<Item = &'a str>, known: &[
     other_bytes * 2 >= english_bytes && fits_another_language(&other, known)
 }
 
-/// Fills `words` with the words of a line. A line of code, a path or a log has none.
-fn prose_words<'a>(line: &'a str, words: &mut Vec<&'a str>) {
+/// Fills `words` with the words of a line, and returns how many are common English. A line of code, a path or a log has
+/// no words.
+fn prose_words<'a>(line: &'a str, words: &mut Vec<&'a str>) -> usize {
     words.clear();
+    let common_english = &*COMMON_ENGLISH;
+    let mut common = 0;
     let mut code_bytes = 0;
-    for token in line.split_whitespace() {
+    let mut rest = line;
+    while !rest.is_empty() {
+        if let Some((length, key)) = plain_word(rest) {
+            words.push(&rest[..length]);
+            common += usize::from(common_english.contains(&key));
+            rest = &rest[length + 1..];
+            continue;
+        }
+        let token;
+        (token, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
         let token = token.trim_matches(|c: char| !c.is_alphanumeric());
         if is_word(token) {
             words.push(token);
+            common += usize::from(is_among(token, common_english));
         } else if !token.starts_with("http") {
             code_bytes += token.len();
         }
     }
     if code_bytes > words.iter().map(|word| word.len()).sum() {
         words.clear();
+        return 0;
     }
+    common
+}
+
+/// The length and the key of the word that `text` starts with, if it is as most are: small letters, and then a space.
+#[inline]
+fn plain_word(text: &str) -> Option<(usize, WordKey)> {
+    let length = small_letters(*text.as_bytes().first_chunk()?);
+    let key = WordKey::lowered_in(text, 0..length)?;
+    (text.as_bytes()[length] == b' ').then_some((length, key))
 }
 
 fn is_word(token: &str) -> bool {
@@ -144,22 +169,19 @@ fn is_word(token: &str) -> bool {
 
 /// Whether one word in eight is common English. That is enough, since no word that counts is common in another
 /// language.
-fn is_plainly_english(words: &[&str]) -> bool {
-    let common = words.iter().filter(|word| is_among(word, &COMMON_ENGLISH)).count();
-    let in_another_script: usize = words.iter().map(|word| bytes_in_another_script(word)).sum();
+fn is_plainly_english(line: &str, words: &[&str], common: usize) -> bool {
+    if common == 0 || common * 8 < words.len() {
+        return false;
+    }
     let bytes: usize = words.iter().map(|word| word.len()).sum();
-    common > 0 && common * 8 >= words.len() && in_another_script * 3 < bytes
+    let not_ascii = line.bytes().filter(|byte| !byte.is_ascii()).count();
+    not_ascii * 3 < bytes || words.iter().map(|word| bytes_in_another_script(word)).sum::<usize>() * 3 < bytes
 }
 
 /// Whether `list` has the word, in lower case and without an ending such as `'s`.
-fn is_among(word: &str, list: &HashSet<&str>) -> bool {
+fn is_among(word: &str, list: &HashSet<WordKey>) -> bool {
     let stem = word.split(['\'', '’']).next().unwrap_or(word);
-    // This runs on every word of every message, so the word is lowered without an allocation.
-    let mut buffer = [0; 24];
-    let Some(lower) = buffer.get_mut(..stem.len()) else { return false };
-    lower.copy_from_slice(stem.as_bytes());
-    lower.make_ascii_lowercase();
-    str::from_utf8(lower).is_ok_and(|lower| list.contains(lower))
+    list.contains(&WordKey::of(&stem.to_ascii_lowercase()))
 }
 
 /// How many bytes of the text are letters outside the Latin alphabet.
@@ -179,7 +201,9 @@ fn fits_another_language(prose: &str, known: &[Lang]) -> bool {
         return whatlang::detect_lang(&words.join(" ")).is_none_or(|language| !known.contains(&language));
     }
     let words = prose.split_whitespace().count();
-    if known == [Lang::Eng] && prose.split_whitespace().any(|word| SHORT_FOREIGN.contains(&*word.to_lowercase())) {
+    if known == [Lang::Eng]
+        && prose.split_whitespace().any(|word| SHORT_FOREIGN.contains(&WordKey::of(&word.to_lowercase())))
+    {
         return true;
     }
     if words < LEAST_WORDS {

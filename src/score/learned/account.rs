@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use cutline_core::queue::{Cell, DecimalMark};
+use cutline_core::queue::Cell;
 
-use super::tally::{BoundTerm, Doubt};
+use super::doubt::Doubt;
+use super::tally::{Bindings, BoundTerm};
 use super::term::{Learned, Term, TermKind};
-use super::words;
+use super::words::TellingWords;
 use crate::Step;
 use crate::values::{CountedWords, shown};
 
@@ -25,92 +26,82 @@ pub(super) struct Account {
 }
 
 impl Account {
-    /// `texts` has the item's text for each of `fields`.
-    pub(super) fn of(
-        learned: &Learned,
-        fields: &[String],
-        texts: &[Cow<str>],
-        decimal: Option<DecimalMark>,
-    ) -> Account {
-        let mut steps = Vec::with_capacity(1 + learned.terms.len());
+    /// `texts` has the item's text for each of the fields that `bindings` were made for.
+    pub(super) fn of(learned: &Learned, bindings: &Bindings, texts: &[Cow<str>]) -> Account {
+        let mut steps = Vec::with_capacity(3 + learned.terms.len());
         steps.push(step(Step::START.to_owned(), learned.start, String::new()));
         let mut account = Account { total: learned.start, steps, words: Vec::new(), doubt: None };
-        let mut values = Vec::new();
-        for mut bound in BoundTerm::of(learned, fields, decimal) {
-            let term = bound.term;
+        // For the first term of each name, the place of its step once it has one.
+        let mut places = vec![None; learned.terms.len()];
+        for mut bound in bindings.terms(learned, WORDS_SHOWN) {
+            let BoundTerm { term, name, columns, .. } = bound;
+            let place = &mut places[bound.first_of_name];
             let doubt = bound.count(
                 |column| Cell::Text(&texts[column]),
                 |value, points| {
                     account.total += points;
-                    if term.kind != TermKind::Text {
-                        values.push((value.to_owned(), points));
+                    if term.kind != TermKind::Text && (term.kind != TermKind::Pair || points != 0.0) {
+                        let note = note_on(term, value, &texts[columns[0]], points);
+                        account.add_value(term.kind, step(name.to_owned(), points, note), place);
                     }
                 },
             );
             if account.doubt.is_none()
                 && let Some((doubt, side)) = doubt
             {
-                let field = &term.fields[side];
-                account.doubt = Some(flag_and_reason(doubt, field, text_of(field, fields, texts)));
+                account.doubt = Some(flag_and_reason(doubt, &term.fields[side], &texts[columns[side]]));
             }
             if term.kind == TermKind::Text {
-                let own: Vec<&str> = term.fields.iter().map(|field| text_of(field, fields, texts)).collect();
-                let words = words::in_texts(term, &own).into_iter().map(|word| (word.written, word.points));
-                account.add_words(term, words.collect());
-                continue;
-            }
-            for (value, points) in values.drain(..) {
-                if term.kind != TermKind::Pair || points != 0.0 {
-                    let written = text_of(&term.fields[0], fields, texts);
-                    account.add_value(term, points, note_on(term, value, written));
-                }
+                account.add_words(term, name, bound.words);
             }
         }
-        account.steps[1..].sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
+        account.steps[1..].sort_by_cached_key(|step| !step.points.abs().to_bits());
         account
     }
 
-    fn add_words(&mut self, term: &Term, mut words: Vec<(String, f64)>) {
-        let rest = words.split_off(words.len().min(WORDS_SHOWN));
-        for (word, points) in &words {
-            self.steps.push(step(format!("\"{word}\""), *points, String::new()));
+    fn add_words(&mut self, term: &Term, name: &str, words: TellingWords) {
+        for word in &words.listed {
+            self.steps.push(step(["\"", &word.written, "\""].concat(), word.points, String::new()));
         }
-        if !rest.is_empty() {
-            let points = rest.iter().map(|(_, points)| points).sum();
-            self.steps.push(step("other words".to_owned(), points, format!("{} in {}", rest.len(), term.name())));
+        if words.others > 0 {
+            self.steps.push(step(
+                "other words".to_owned(),
+                words.points_of_others,
+                format!("{} in {name}", words.others),
+            ));
         }
-        self.words.push(CountedWords { fields: term.fields.clone(), points: words });
+        let points = words.listed.into_iter().map(|word| (word.written, word.points)).collect();
+        self.words.push(CountedWords { fields: term.fields.clone(), points });
     }
 
-    /// A field has one step, even when the field is a list or is read both as a code and as an amount.
-    fn add_value(&mut self, term: &Term, points: f64, note: String) {
-        let name = term.name();
-        let Some(earlier) = self.steps[1..].iter_mut().find(|earlier| earlier.name == name) else {
-            self.steps.push(step(name, points, note));
+    /// A field has one step, even when the field is a list or is read both as a code and as an amount. `place` is that of
+    /// the field's step, if it has one yet.
+    fn add_value(&mut self, kind: TermKind, new: Step, place: &mut Option<usize>) {
+        let Some(earlier) = place.map(|place| &mut self.steps[place]) else {
+            *place = Some(self.steps.len());
+            self.steps.push(new);
             return;
         };
-        earlier.points = tidy(earlier.points + points);
-        match term.kind {
-            TermKind::List => earlier.note += &format!(", {note}"),
-            TermKind::Category => earlier.note = note,
+        earlier.points = tidy(earlier.points + new.points);
+        match kind {
+            TermKind::List => earlier.note += &format!(", {}", new.note),
+            TermKind::Category => earlier.note = new.note,
             _ => {}
         }
     }
 }
 
-fn text_of<'a>(field: &str, fields: &[String], texts: &'a [Cow<str>]) -> &'a str {
-    fields.iter().position(|own| own == field).map_or("", |place| &texts[place])
-}
-
 /// The note beside a step. `value` is the key under which the points are listed, and `written` is what the item says.
-fn note_on(term: &Term, value: String, written: &str) -> String {
+fn note_on(term: &Term, value: &str, written: &str, points: f64) -> String {
     match term.kind {
         _ if value.is_empty() => "no value".to_owned(),
-        TermKind::Category if term.points.of(&value).is_none() => shown(written) + ", never seen",
+        TermKind::Category if points == term.other && term.points.of(value).is_none() => {
+            shown(written) + ", never seen"
+        }
         TermKind::Category => shown(written),
-        TermKind::Number if written.len() > 12 => value,
-        TermKind::Number => format!("{written} ({value})"),
-        _ => shown(&value),
+        TermKind::Number if written.len() > 12 => value.to_owned(),
+        TermKind::Number => [written, " (", value, ")"].concat(),
+        _ => shown(value),
     }
 }
 

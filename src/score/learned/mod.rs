@@ -15,6 +15,7 @@
 //! An item about which the model has learned nothing, such as one with a new rule, keeps its score and escalates.
 
 mod account;
+mod doubt;
 mod file;
 mod fit;
 mod points;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use whatlang::Lang;
 
 use crate::language::language_of;
-use crate::values::{Cutter, ReadingRules, first_words, is_piece};
+use crate::values::{Cutter, Lexicon, ReadingRules, first_words, is_piece};
 
 /// How many of the items that a model was fitted to had some value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,8 @@ impl<'de> Visitor<'de> for ListingVisitor {
 #[serde(from = "HashMap<Box<str>, Listing>")]
 pub struct Points {
     listed: Vec<(Box<str>, f64)>,
+    /// The points of `listed` by themselves, since a long text reads a thousand of them.
+    numbers: Vec<f64>,
     /// The labels of each of `listed`.
     labels: Vec<Option<Labels>>,
     /// Each value's place in `listed`, with its points again, which saves scoring a second look-up.
@@ -73,6 +75,7 @@ pub struct Points {
     blank: Option<f64>,
     /// The language of the listed words, worked out when first needed.
     language: OnceLock<Option<Lang>>,
+    lexicon: OnceLock<Lexicon>,
     whole_words: OnceLock<Vec<(Box<str>, f64)>>,
 }
 
@@ -85,6 +88,7 @@ impl From<HashMap<Box<str>, Listing>> for Points {
         for ((value, listing), place) in listings.into_iter().zip(0..) {
             points.places.insert(value.clone(), (place, listing.points));
             points.listed.push((value, listing.points));
+            points.numbers.push(listing.points);
             points.labels.push(listing.labels);
         }
         points
@@ -103,6 +107,15 @@ impl Points {
     #[inline]
     pub fn of(&self, value: &str) -> Option<f64> {
         if value.is_empty() { self.blank } else { self.places.get(value).map(|found| found.1) }
+    }
+
+    pub(super) fn by_place(&self) -> &[f64] {
+        &self.numbers
+    }
+
+    /// For a text that is read by the latest rules.
+    pub(super) fn lexicon(&self) -> &Lexicon {
+        self.lexicon.get_or_init(|| Lexicon::new(self.listed.iter().map(|(term, _)| &**term)))
     }
 
     pub(super) fn labels_at(&self, place: u32) -> Option<Labels> {

@@ -10,7 +10,7 @@ use cutline_core::queue::{Cell, DecimalMark, counted};
 use cutline_core::sorting::Ordered;
 
 use super::signals::{URGENCY, signal_of};
-use super::tally::BoundTerm;
+use super::tally::Bindings;
 use super::term::{Learned, Term, TermKind};
 use super::words;
 use crate::field_words::{field_in_words, value_in_words};
@@ -69,7 +69,8 @@ impl Reading<'_> {
         let mut reasons = vec![Reason::start(learned.start, learned.real, learned.real + learned.benign)];
         let mut singles: Vec<Finding> = Vec::new();
         let mut pairs = Vec::new();
-        for mut bound in BoundTerm::of(learned, self.inputs, self.decimal) {
+        let bindings = Bindings::new(learned, self.inputs, self.decimal);
+        for mut bound in bindings.terms(learned, 0) {
             let term = bound.term;
             if term.kind == TermKind::Text {
                 reasons.extend(self.of_words(term));

@@ -10,7 +10,7 @@ use eyre::Result;
 use super::account::Account;
 use super::reasons::Reading;
 use super::signals;
-use super::tally::BoundTerm;
+use super::tally::Bindings;
 use super::term::{Learned, TermKind, chance};
 use crate::engine::mark_unscored;
 use crate::{Body, Context, Engine, Explanation, Inputs, Model, Reason, Scorecard, Scorer, Section};
@@ -25,6 +25,8 @@ struct LearnedScorer {
     lacking: Option<String>,
     /// The fields that the model was prepared for, and then the message signals.
     names: Vec<String>,
+    /// The terms that the scorer was prepared for, with their places in `names`.
+    prepared: Option<(Arc<Learned>, Bindings)>,
     /// A column for each message signal, or nothing when the model reads none.
     signals: Vec<Vec<f64>>,
     /// The message model that gave the signals, which can quote the words behind them.
@@ -48,6 +50,7 @@ pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Ar
         messages = Some(model);
     }
     Ok(Arc::new(LearnedScorer {
+        prepared: card.learned.as_ref().map(|learned| (learned.clone(), Bindings::new(learned, &names, queue.decimal))),
         names,
         signals,
         messages,
@@ -62,6 +65,14 @@ impl LearnedScorer {
     fn general_doubt(&self, learned: &Learned) -> Option<String> {
         let lacking = self.lacking.as_ref().map(|field| format!("no item has {field}, which the model reads"));
         lacking.or_else(|| learned.terms.is_empty().then(|| "the model has no field to go by".to_owned()))
+    }
+
+    /// A card that has been edited since has terms of its own.
+    fn bindings(&self, learned: &Learned) -> Cow<'_, Bindings> {
+        match &self.prepared {
+            Some((prepared, bindings)) if std::ptr::eq(&**prepared, learned) => Cow::Borrowed(bindings),
+            _ => Cow::Owned(Bindings::new(learned, &self.names, self.decimal)),
+        }
     }
 
     fn fields(&self) -> &[String] {
@@ -80,7 +91,7 @@ impl LearnedScorer {
     }
 
     fn account(&self, learned: &Learned, row: usize, record: &Record) -> Account {
-        let mut account = Account::of(learned, &self.names, &self.texts(row, record), self.decimal);
+        let mut account = Account::of(learned, &self.bindings(learned), &self.texts(row, record));
         if let Some(why) = self.general_doubt(learned) {
             account.doubt = Some(("missing_value", why));
         }
@@ -91,7 +102,7 @@ impl LearnedScorer {
     fn score_table(&self, learned: &Learned, first_row: usize, table: &Table) -> Vec<(f64, bool)> {
         let mut items = vec![(learned.start, false); table.len];
         // A term at a time, so that the term's points stay in the cache.
-        for mut bound in BoundTerm::of(learned, &self.names, self.decimal) {
+        for mut bound in self.bindings(learned).terms(learned, 0) {
             for (row, (total, is_doubted)) in items.iter_mut().enumerate() {
                 let doubt =
                     bound.count(|column| self.cell(table, first_row, column, row), |_, points| *total += points);

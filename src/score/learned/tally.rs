@@ -2,51 +2,79 @@
 
 use cutline_core::queue::{Cell, DecimalMark, Reading};
 
+use super::doubt::Doubt;
 use super::term::{Edges, Learned, Term, TermKind};
-use super::words;
-use crate::language::Illegible;
+use super::words::{self, TellingWords};
 use crate::values::{PAIR_JOINER, category, entries, is_blank, is_lost, range_of, split_at};
 
-/// Why a model has nothing to go on. The item keeps its score, and escalates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
-    Missing,
-    Unreadable,
-    NeverSeen,
-    NoKnownWord,
-    Illegible(Illegible),
+/// Where each term's fields are among a list of fields. It is worked out once, and not for each item.
+#[derive(Clone)]
+pub(crate) struct Bindings {
+    by_term: Vec<Binding>,
+    decimal: Option<DecimalMark>,
 }
 
-/// One term, joined to the places of its fields among [`Learned::fields`].
-pub(crate) struct BoundTerm<'a> {
-    pub term: &'a Term,
+#[derive(Clone)]
+struct Binding {
+    /// Such as `rule & host`.
+    name: String,
+    /// The first term that has this name.
+    first_of_name: usize,
     columns: Vec<usize>,
     /// The term's fields that every labelled item had, by their place in the term.
     never_blank: Vec<usize>,
-    decimal: Option<DecimalMark>,
-    /// For a number, the points of each range that has been met.
-    by_range: Vec<Option<Option<f64>>>,
-    /// Reused for the key of a pair, so that no row allocates.
-    pair: String,
+    /// For a number, the points of each range.
+    by_range: Vec<Option<f64>>,
 }
 
-impl<'a> BoundTerm<'a> {
-    pub(crate) fn of(
-        learned: &'a Learned,
-        fields: &[String],
-        decimal: Option<DecimalMark>,
-    ) -> impl Iterator<Item = BoundTerm<'a>> {
-        learned.terms.iter().map(move |term| BoundTerm {
-            term,
+impl Bindings {
+    pub(crate) fn new(learned: &Learned, fields: &[String], decimal: Option<DecimalMark>) -> Bindings {
+        let names: Vec<String> = learned.terms.iter().map(Term::name).collect();
+        let by_term = learned.terms.iter().zip(&names).map(|(term, name)| Binding {
+            name: name.clone(),
+            first_of_name: names.iter().take_while(|other| *other != name).count(),
             columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
             never_blank: (0..term.fields.len()).filter(|&side| learned.was_never_blank(&term.fields[side])).collect(),
-            decimal,
-            by_range: vec![None; term.edges_of(0).map_or(0, |edges| edges.names.len())],
-            pair: String::with_capacity(if term.kind == TermKind::Pair { 64 } else { 0 }),
-        })
+            by_range: term.edges_of(0).iter().flat_map(|edges| &edges.names).map(|name| term.points.of(name)).collect(),
+        });
+        Bindings { by_term: by_term.collect(), decimal }
     }
 
-    /// Gives `add` each of an item's values that counts, with its points. Returns any doubt, with the place in the term
+    /// `learned` is the model that these bindings were made for. A text term lists `most_words` of each item's words.
+    pub(crate) fn terms<'a>(&'a self, learned: &'a Learned, most_words: usize) -> impl Iterator<Item = BoundTerm<'a>> {
+        learned.terms.iter().zip(&self.by_term).map(move |(term, binding)| BoundTerm {
+            term,
+            name: &binding.name,
+            first_of_name: binding.first_of_name,
+            columns: &binding.columns,
+            never_blank: &binding.never_blank,
+            by_range: &binding.by_range,
+            decimal: self.decimal,
+            pair: String::with_capacity(if term.kind == TermKind::Pair { 64 } else { 0 }),
+            most_words,
+            words: TellingWords::default(),
+        })
+    }
+}
+
+/// One term with its [`Binding`], ready to count items.
+pub(crate) struct BoundTerm<'a> {
+    pub term: &'a Term,
+    pub name: &'a str,
+    pub first_of_name: usize,
+    pub columns: &'a [usize],
+    never_blank: &'a [usize],
+    by_range: &'a [Option<f64>],
+    decimal: Option<DecimalMark>,
+    /// Reused for the key of a pair, so that no row allocates.
+    pair: String,
+    most_words: usize,
+    /// For a text, the words of the item that was counted last.
+    pub(super) words: TellingWords,
+}
+
+impl BoundTerm<'_> {
+    /// Gives `add` each of an item's values that counts, with its points; a text is one value without a name. Returns any doubt, with the place in the term
     /// of the field that the doubt is about.
     #[inline]
     pub(crate) fn count<'c>(
@@ -72,7 +100,12 @@ impl<'a> BoundTerm<'a> {
         let term = self.term;
         let mut cells = self.columns.iter().map(|&column| cell(column));
         let doubt = match term.kind {
-            TermKind::Text => return words::count(term, cells, &mut add),
+            TermKind::Text => {
+                let text = words::read(term, &cells.collect::<Vec<_>>(), self.most_words);
+                add("", text.points);
+                self.words = text.words;
+                return text.doubt;
+            }
             TermKind::List | TermKind::Parts => list(term, cells.next()?, &mut add),
             TermKind::Category => {
                 let value = category(cells.next()?, term.reading);
@@ -83,11 +116,7 @@ impl<'a> BoundTerm<'a> {
             TermKind::Number => {
                 let (range, doubt) = range(term, &term.edges[0], cells.next()?.number_in(self.decimal));
                 doubt.or(match range {
-                    Some(range) => {
-                        let name = &term.edges[0].names[range];
-                        let points = *self.by_range[range].get_or_insert_with(|| term.points.of(name));
-                        single(term, name, points, &mut add)
-                    }
+                    Some(range) => single(term, &term.edges[0].names[range], self.by_range[range], &mut add),
                     None => single(term, "", term.points.of(""), &mut add),
                 })
             }

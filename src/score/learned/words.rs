@@ -6,12 +6,12 @@ use std::ops::Range;
 use cutline_core::queue::Cell;
 use foldhash::HashMap;
 
+use super::doubt::Doubt;
 use super::points::Labels;
-use super::tally::Doubt;
 use super::term::Term;
 use crate::language::{self, Illegible};
 use crate::values::{
-    ReadingRules, Token, each_term, first_words, folded, is_piece, shares_by_length, unit_shares, without_markup,
+    Finding, FoundTerms, ReadingRules, WordKey, WordKnowledge, first_words, folded, is_piece, without_markup,
     without_tags, word_spans,
 };
 
@@ -25,29 +25,22 @@ pub struct Word {
     pub labels: Option<Labels>,
 }
 
-/// The listed terms of an item's texts.
+/// The words of an item that brought points. They add up to the term's points for the item.
 #[derive(Default)]
-struct Found {
-    /// The place among the term's points of each one, as often as the texts have it.
-    places: Vec<u32>,
-    /// How many terms the texts have, listed or not.
-    terms: usize,
+pub(super) struct TellingWords {
+    /// The weightiest first.
+    pub listed: Vec<Word>,
+    /// How many more there are.
+    pub others: usize,
+    pub points_of_others: f64,
 }
 
-impl Found {
-    fn look_up(&mut self, term: &Term, key: &str) -> Option<u32> {
-        let place = term.points.place(key);
-        self.places.extend(place);
-        self.terms += 1;
-        place
-    }
-
-    fn shares(self, rules: ReadingRules) -> Vec<(u32, f64)> {
-        match rules {
-            ReadingRules::One => unit_shares(self.places),
-            ReadingRules::Two => shares_by_length(self.places, self.terms),
-        }
-    }
+/// What a text term makes of one item.
+pub(super) struct TextPoints {
+    pub points: f64,
+    /// With the place of its field among the term's.
+    pub doubt: Option<(Doubt, usize)>,
+    pub words: TellingWords,
 }
 
 /// How much of one text a model knows.
@@ -56,47 +49,97 @@ struct Familiarity {
     knows_a_word: bool,
     known_words: usize,
     new_words: usize,
-    /// The pieces of the word that is being read, and those of them that are listed.
-    pieces: usize,
-    known_pieces: usize,
-    are_syllables: bool,
 }
 
 impl Familiarity {
-    /// Takes in the next term of the text. A word's pieces come just before the word.
     #[inline]
-    fn note(&mut self, token: Token, key: &str, is_listed: bool) {
-        match token {
-            Token::Letters | Token::Syllables => {
-                self.pieces += 1;
-                self.known_pieces += usize::from(is_listed);
-                self.are_syllables = token == Token::Syllables;
-            }
-            Token::Word => self.note_word(key, is_listed),
-            Token::Pair => self.knows_a_word |= is_listed && has_letters(key),
-        }
-    }
-
-    fn note_word(&mut self, word: &str, is_listed: bool) {
-        let pieces = std::mem::take(&mut self.pieces);
-        let known_pieces = std::mem::take(&mut self.known_pieces);
-        if !has_letters(word) {
-            return;
-        }
-        let knows_its_pieces = known_pieces > 0 && known_pieces * 2 >= pieces;
-        self.knows_a_word |= is_listed || knows_its_pieces;
+    fn note(&mut self, WordKnowledge { is_listed, pieces, listed_pieces, is_syllabic, has_letters }: WordKnowledge) {
+        let knows_its_pieces = (listed_pieces > 0) & (listed_pieces * 2 >= pieces);
+        self.knows_a_word |= has_letters & (is_listed | knows_its_pieces);
         // Languages of one alphabet share runs of letters, so those do not show that the language is the model's.
-        if is_listed || knows_its_pieces && self.are_syllables {
-            self.known_words += 1;
-        } else {
-            self.new_words += 1;
-        }
+        let is_known = is_listed | knows_its_pieces & is_syllabic;
+        self.known_words += usize::from(has_letters & is_known);
+        self.new_words += usize::from(has_letters & !is_known);
     }
 }
 
-/// Digits and marks look the same in every language.
-fn has_letters(key: &str) -> bool {
-    key.contains(char::is_alphabetic)
+/// Tells when two places in a text hold the same word or pair, however it is written.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Spelling {
+    Folded(WordKey),
+    ListedAt(u32),
+}
+
+/// A place in a text that holds some of the found terms.
+struct Holder<'t> {
+    written: &'t str,
+    spelling: Spelling,
+    /// Where its terms end among those found. They start where the last holder's end.
+    end: usize,
+}
+
+/// Gathers the terms of an item's texts.
+struct Reader<'t> {
+    found: FoundTerms,
+    /// `None` when only the points are wanted.
+    holders: Option<Vec<Holder<'t>>>,
+}
+
+impl<'t> Reader<'t> {
+    fn read(&mut self, term: &Term, text: &'t str) -> Familiarity {
+        if term.reading == ReadingRules::One {
+            return self.read_by_first_rules(term, text);
+        }
+        let mut familiarity = Familiarity::default();
+        term.points.lexicon().read(text, &mut self.found, |(finding, found)| {
+            let (spelling, span) = match finding {
+                Finding::Word { key, span, knowledge } => {
+                    familiarity.note(knowledge);
+                    (Spelling::Folded(key), span)
+                }
+                Finding::Pair { place, span, has_letters } => {
+                    familiarity.knows_a_word |= has_letters;
+                    (Spelling::ListedAt(place), span)
+                }
+            };
+            if let Some(holders) = &mut self.holders {
+                holders.push(Holder { written: &text[span], spelling, end: found.places.len() });
+            }
+        });
+        familiarity
+    }
+
+    /// The first rules have a word's stem as its one piece, just before the word.
+    fn read_by_first_rules(&mut self, term: &Term, text: &'t str) -> Familiarity {
+        let mut familiarity = Familiarity::default();
+        let mut word = WordKnowledge::default();
+        // They took some scripts a character at a time.
+        let needs_widening = self.holders.is_some() && !text.is_ascii();
+        let words: Vec<Range<usize>> = if needs_widening { word_spans(text).collect() } else { Vec::new() };
+        first_words::each_term_and_stem(text, |key, span| {
+            let place = term.points.place(key);
+            let has_letters = key.contains(char::is_alphabetic);
+            if is_piece(key) {
+                word.pieces += 1;
+                word.listed_pieces += u32::from(place.is_some());
+            } else if key.contains(' ') {
+                familiarity.knows_a_word |= place.is_some() && has_letters;
+            } else {
+                familiarity.note(WordKnowledge {
+                    is_listed: place.is_some(),
+                    has_letters,
+                    ..std::mem::take(&mut word)
+                });
+            }
+            self.found.places.extend(place);
+            if let Some(holders) = self.holders.as_mut().filter(|_| place.is_some()) {
+                let written = &text[widened(span, &words)];
+                let spelling = Spelling::Folded(WordKey::of(&folded(written)));
+                holders.push(Holder { written, spelling, end: self.found.places.len() });
+            }
+        });
+        familiarity
+    }
 }
 
 /// The text in which the term looks for words. `side` is the place of its field among the term's.
@@ -108,58 +151,42 @@ fn readable<'a>(term: &Term, side: usize, text: &'a str) -> Cow<'a, str> {
     }
 }
 
-/// Calls `visit` with each term of a [`readable`] text, and with the bytes that it covers.
-#[inline]
-fn each_key(term: &Term, text: &str, mut visit: impl FnMut(Token, &str, Range<usize>)) {
-    match term.reading {
-        ReadingRules::One => first_words::each_term_and_stem(text, |key, span| visit(first_token(key), key, span)),
-        ReadingRules::Two => each_term(text, visit),
-    }
-}
-
-fn first_token(key: &str) -> Token {
-    match key {
-        _ if is_piece(key) => Token::Letters,
-        _ if key.contains(' ') => Token::Pair,
-        _ => Token::Word,
-    }
-}
-
-/// Adds the points of each known term of the texts, times its share. Returns any doubt, with the place of its field.
-pub(super) fn count<'c>(
-    term: &Term,
-    cells: impl Iterator<Item = Cell<'c>>,
-    add: &mut impl FnMut(&str, f64),
-) -> Option<(Doubt, usize)> {
-    let mut found = Found::default();
-    let mut are_all_blank = true;
+/// Adds up the points of each known term of the texts, times its share. `cells` has the item's value for each of the
+/// term's fields. Up to `most_words` of the item's words are listed, and with zero none is looked for.
+pub(super) fn read(term: &Term, cells: &[Cell], most_words: usize) -> TextPoints {
+    let written: Vec<Cow<str>> = cells.iter().map(|cell| cell.text()).collect();
+    let texts: Vec<Cow<str>> = written.iter().enumerate().map(|(side, text)| readable(term, side, text)).collect();
+    let bytes: usize = texts.iter().map(|text| text.len()).sum();
+    let found = FoundTerms { places: Vec::with_capacity(bytes), terms: 0 };
+    let mut reader = Reader { found, holders: (most_words > 0).then(|| Vec::with_capacity(bytes / 4)) };
     let mut knows_a_word = false;
     let mut illegible = None;
-    for (side, cell) in cells.enumerate() {
-        are_all_blank &= cell.is_absent();
-        let written = cell.text();
-        let text = readable(term, side, &written);
-        let mut familiarity = Familiarity::default();
-        each_key(term, &text, |token, key, _| familiarity.note(token, key, found.look_up(term, key).is_some()));
+    for (side, text) in texts.iter().enumerate() {
+        let familiarity = reader.read(term, text);
         knows_a_word |= familiarity.knows_a_word;
-        if language::is_encrypted(&text) {
+        if language::is_encrypted(text) {
             illegible = Some((Doubt::Illegible(Illegible::Encrypted), side));
-        } else if familiarity.new_words > familiarity.known_words && is_foreign_to(term, &text) {
+        } else if familiarity.new_words > familiarity.known_words && is_foreign_to(term, text) {
             illegible = Some((Doubt::Illegible(Illegible::Foreign), side));
         }
     }
-    for (place, share) in found.shares(term.reading) {
-        let (key, points) = &term.points.listed()[place as usize];
-        add(key, points * share);
-    }
     let last = term.fields.len() - 1;
-    if are_all_blank {
-        term.required.then_some((Doubt::Missing, last))
-    } else if knows_a_word {
-        illegible
-    } else {
-        Some((Doubt::NoKnownWord, last))
+    let doubt = match knows_a_word {
+        _ if cells.iter().all(|cell| cell.is_absent()) => term.required.then_some((Doubt::Missing, last)),
+        true => illegible,
+        false => Some((Doubt::NoKnownWord, last)),
+    };
+
+    // The running sum gives any holder's points as a difference, without a loop over its terms.
+    let listed = term.points.by_place();
+    let mut sums = reader.found.share_of_each(term.reading);
+    let mut points = 0.0;
+    for (sum, &place) in sums.iter_mut().zip(&reader.found.places) {
+        points += *sum * listed[place as usize];
+        *sum = points;
     }
+    let words = reader.holders.map(|holders| telling(term, gathered(&holders, &sums), most_words)).unwrap_or_default();
+    TextPoints { points, doubt, words }
 }
 
 /// A text in another language still shares a name or a word such as "in" with the model's vocabulary.
@@ -167,25 +194,10 @@ fn is_foreign_to(term: &Term, text: &str) -> bool {
     term.points.language().is_some_and(|own| language::is_foreign([text], &[own]))
 }
 
-/// The whole words of an item that brought points, weightiest first. They add up to the term's points for the item.
-/// `texts` has the item's text for each of the term's fields.
+/// Every word of an item that brought points, weightiest first. `texts` has the item's text for each of the term's fields.
 pub fn in_texts(term: &Term, texts: &[&str]) -> Vec<Word> {
-    let texts: Vec<Cow<str>> = texts.iter().enumerate().map(|(side, text)| readable(term, side, text)).collect();
-    let mut found = Found::default();
-    // The word of the item in which each of `found` lies.
-    let mut holders: Vec<&str> = Vec::new();
-    for text in &texts {
-        // The first rules took some scripts a character at a time.
-        let needs_widening = term.reading == ReadingRules::One && !text.is_ascii();
-        let words: Vec<Range<usize>> = if needs_widening { word_spans(text).collect() } else { Vec::new() };
-        each_key(term, text, |_, key, span| {
-            if found.look_up(term, key).is_some() {
-                holders.push(&text[widened(span, &words)]);
-            }
-        });
-    }
-    let points = points_of_each(term, found);
-    gathered(term, holders.into_iter().zip(points))
+    let cells: Vec<Cell> = texts.iter().map(|text| Cell::Text(text)).collect();
+    read(term, &cells, usize::MAX).words.listed
 }
 
 /// The span, grown to the ends of those `words` that it begins and ends in.
@@ -195,38 +207,44 @@ fn widened(span: Range<usize>, words: &[Range<usize>]) -> Range<usize> {
     first.map_or(span.start, |word| word.start.min(span.start))..last.map_or(span.end, |word| word.end.max(span.end))
 }
 
-/// The points of each of `found`. A term that the texts have several times has an equal part of its points in each place.
-fn points_of_each(term: &Term, found: Found) -> Vec<f64> {
-    let places = found.places.clone();
-    let mut shares: HashMap<u32, (f64, f64)> =
-        found.shares(term.reading).into_iter().map(|(place, share)| (place, (share, 0.0))).collect();
-    for &place in &places {
-        shares.entry(place).or_default().1 += 1.0;
+/// Adds up the points under each word, as it is first written. `sums` has the points so far at each found term.
+fn gathered<'t>(holders: &[Holder<'t>], sums: &[f64]) -> Vec<(&'t str, f64)> {
+    let mut words = Vec::with_capacity(holders.len());
+    let mut places: HashMap<Spelling, usize> = HashMap::default();
+    places.reserve(holders.len());
+    let mut start = 0;
+    let mut earlier = 0.0;
+    for holder in holders {
+        if std::mem::replace(&mut start, holder.end) == holder.end {
+            continue;
+        }
+        let place = *places.entry(holder.spelling).or_insert(words.len());
+        if place == words.len() {
+            words.push((holder.written, 0.0));
+        }
+        let sum = sums[holder.end - 1];
+        words[place].1 += sum - std::mem::replace(&mut earlier, sum);
     }
-    let points = places.iter().map(|place| {
-        let (share, times) = shares[place];
-        term.points.listed()[*place as usize].1 * share / times
-    });
-    points.collect()
+    words
 }
 
-/// Adds up the points under each word, however it is written in each place.
-fn gathered<'a>(term: &Term, points: impl Iterator<Item = (&'a str, f64)>) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
-    let mut places: HashMap<String, usize> = HashMap::default();
-    let mut last = ("", 0);
-    for (written, points) in points {
-        if written != last.0 {
-            let place = *places.entry(folded(written)).or_insert_with_key(|key| {
-                words.push(Word { written: on_one_line(written), points: 0.0, labels: term.labels(key) });
-                words.len() - 1
-            });
-            last = (written, place);
-        }
-        words[last.1].points += points;
+/// Lists the `most` weightiest of `words`, and of equals the earlier.
+fn telling(term: &Term, words: Vec<(&str, f64)>, most: usize) -> TellingWords {
+    // The size of the points is above the place in one number. It is rounded, so that equals are not told apart by the
+    // errors of the running sum.
+    let sizes = words.iter().map(|(_, points)| (points.abs() as f32).to_bits());
+    let mut order: Vec<u64> = sizes.zip(0..).map(|(size, place)| u64::from(!size) << 32 | place).collect();
+    if most < order.len() {
+        order.select_nth_unstable(most);
     }
-    words.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
-    words
+    let (listed, others) = order.split_at_mut(most.min(words.len()));
+    listed.sort_unstable();
+    let listed = listed.iter().map(|&key| {
+        let (written, points) = words[key as u32 as usize];
+        Word { written: on_one_line(written), points, labels: term.labels(&folded(written)) }
+    });
+    let points_of_others = others.iter().map(|&key| words[key as u32 as usize].1).sum();
+    TellingWords { listed: listed.collect(), others: others.len(), points_of_others }
 }
 
 fn on_one_line(written: &str) -> String {

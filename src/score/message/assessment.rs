@@ -39,8 +39,6 @@ pub(crate) struct Assessment {
     /// The needs instead, if its thread shows that the writer is helping someone else. `None` when they are the same.
     pub(crate) needs_as_helper: Option<Needs>,
     pub bulk: Option<Bulk>,
-    /// Why the lack of any signal says nothing about this message.
-    pub(crate) illegible: Option<Illegible>,
 }
 
 #[derive(Default)]
@@ -60,13 +58,13 @@ pub(crate) struct DeadlineEvidence {
 }
 
 impl Assessment {
-    pub(crate) fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
+    /// `parts` are those of the message's body.
+    pub(crate) fn of(message: &Message, parts: &[Part], times: Times, settings: &Settings) -> Assessment {
         let subject = Text::new(&message.subject);
         let text = Text::new(&message.body);
-        let parts = own_text::parts(&message.body, message.sender());
 
         let subject = subject.tokens();
-        let body = tokens_of(&text, &parts, &[PartKind::Own]);
+        let body = tokens_of(&text, parts, &[PartKind::Own]);
         let in_subject = settings.markers.find(&subject, settings.version);
         let in_body = settings.markers.find(&body, settings.version);
 
@@ -85,7 +83,7 @@ impl Assessment {
             Version::One => (Needs::default(), Genre::default()),
             Version::Two | Version::Three => {
                 let needs = settings.needs.find(written);
-                let ending = tokens_of(&text, &parts, &[PartKind::Signature, PartKind::Footer]);
+                let ending = tokens_of(&text, parts, &[PartKind::Signature, PartKind::Footer]);
                 let genre = settings.genres.of(message, texts, &ending, needs.problem.is_plain);
                 (needs, genre)
             }
@@ -107,7 +105,6 @@ impl Assessment {
             sentiment: sentiment::read(&settings.sentiment, written, settings.version),
             needs,
             bulk: genre.bulk,
-            illegible: illegible(message, &parts, settings),
         }
     }
 
@@ -139,8 +136,9 @@ fn tokens_of<'a>(body: &'a Text, parts: &[Part], kinds: &[PartKind]) -> Tokens<'
     body.tokens_in(parts.iter().filter(|part| kinds.contains(&part.kind)).map(|part| part.range.clone()))
 }
 
-/// Only the sender's own text counts, since a footer or a quoted reply is often in another language.
-fn illegible(message: &Message, parts: &[Part], settings: &Settings) -> Option<Illegible> {
+/// Why the lack of any signal says nothing about a message. Only the sender's own text counts, since a footer or a quoted
+/// reply is often in another language.
+pub(super) fn illegible(message: &Message, parts: &[Part], settings: &Settings) -> Option<Illegible> {
     if language::is_encrypted(&message.body) {
         return Some(Illegible::Encrypted);
     }

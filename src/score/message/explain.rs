@@ -42,7 +42,7 @@ pub(crate) fn explain(
     if explanation.unscored.is_some() && record.fault.is_none() && !message.has_text() {
         explanation.unscored = Some("it has no subject and no body".to_owned());
     }
-    if let Some(illegible) = explainer.assessment.illegible.filter(|_| explanation.unscored.is_none()) {
+    if let Some(illegible) = mailbox.findings[row].illegible.filter(|_| explanation.unscored.is_none()) {
         explanation.flags.push(illegible.flag().to_owned());
         explanation.unscored = Some(format!("its text is {}", illegible.in_words()));
     }

@@ -88,8 +88,8 @@ impl Genres {
         automatic.extend(spans(&self.cues(&[(Field::Body, ending)]), Meaning::Automatic));
 
         // Someone who complains of an offer or of a notice uses its words too.
-        let is_one_person =
-            own.iter().any(|(_, tokens)| tokens.words.iter().any(|word| matches!(*word, "i" | "my" | "me")));
+        let is_one_person = !(cues.is_empty() && automatic.is_empty())
+            && own.iter().any(|(_, tokens)| tokens.words.iter().any(|word| matches!(*word, "i" | "my" | "me")));
         let bulk = self
             .by_envelope(message)
             .or_else(|| (!automatic.is_empty() && !is_one_person).then_some(Bulk::Words(automatic)));
@@ -117,7 +117,9 @@ impl Genres {
         let mut said = foldhash::HashSet::default();
         let mut cues = Vec::new();
         for &(field, tokens) in texts {
-            for at in 0..tokens.words.len() {
+            let mut from = 0;
+            while let Some(at) = self.phrases.openings.next_in(&tokens.openings, from) {
+                from = at + 1;
                 if let Some((&meaning, length)) = self.phrases.starting(&tokens.words[at..])
                     && said.insert(&tokens.words[at..at + length])
                 {

@@ -7,9 +7,10 @@ use eyre::Result;
 use jiff::tz::TimeZone;
 
 use super::answers::{self, Reply};
-use super::assessment::{Assessment, freshness};
+use super::assessment::{Assessment, freshness, illegible};
 use super::evidence::Signal;
 use super::fields::{Fields, Message, Times};
+use super::own_text;
 use super::pace::Pace;
 use super::priority::Mood;
 use super::sentiment::Label;
@@ -17,6 +18,7 @@ use super::settings::Settings;
 use super::threads::{Links, Threads};
 use super::version::Version;
 use super::weighing::Weighing;
+use crate::language::Illegible;
 use crate::{Context, EarlierBatches, Inputs, Model, Scorecard};
 
 /// The screen goes on explaining with one version of the model while the next is being scored.
@@ -58,7 +60,7 @@ pub(super) struct Finding {
     polarity: f64,
     label: Label,
     pub is_damaged: bool,
-    pub is_illegible: bool,
+    pub illegible: Option<Illegible>,
     /// What is found instead if the writer is helping someone else. `None` when that would change nothing.
     as_helper: Option<Box<Finding>>,
 }
@@ -112,10 +114,13 @@ fn has_come(arrival: Option<Time>, context: &Context) -> bool {
 impl Finding {
     fn read(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> Finding {
         let times = message.times(arrival, context);
-        let assessment = Assessment::of(message, times, settings);
-        let mut finding = Finding::of(message, &assessment, times, settings);
+        let parts = own_text::parts(&message.body, message.sender());
+        let illegible = illegible(message, &parts, settings);
+        let assessment = Assessment::of(message, &parts, times, settings);
+        let mut finding = Finding { illegible, ..Finding::of(message, &assessment, times, settings) };
         if assessment.needs_as_helper.is_some() {
-            finding.as_helper = Some(Finding::of(message, &assessment.into_helpers(), times, settings).into());
+            let as_helper = Finding::of(message, &assessment.into_helpers(), times, settings);
+            finding.as_helper = Some(Finding { illegible, ..as_helper }.into());
         }
         finding
     }
@@ -141,7 +146,7 @@ impl Finding {
             polarity: assessment.sentiment.polarity,
             label: assessment.sentiment.label,
             is_damaged: !message.fault.is_empty(),
-            is_illegible: assessment.illegible.is_some(),
+            illegible: None,
             as_helper: None,
         }
     }
@@ -206,7 +211,8 @@ impl Mailbox {
     /// The same reading that gave the row its signals.
     pub(super) fn assess(&self, row: usize, message: &Message) -> (Assessment, Times) {
         let times = message.times(self.arrival(row), &self.context);
-        let assessment = Assessment::of(message, times, &self.settings);
+        let parts = own_text::parts(&message.body, message.sender());
+        let assessment = Assessment::of(message, &parts, times, &self.settings);
         (if self.threads.may_help(row) { assessment.into_helpers() } else { assessment }, times)
     }
 

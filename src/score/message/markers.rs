@@ -70,7 +70,8 @@ impl Markers {
         for range in tokens.sentences() {
             let sentence = &tokens.words[range.clone()];
             let mut at = 0;
-            while at < sentence.len() {
+            while let Some(next) = self.0.openings.next_in(&tokens.openings[range.clone()], at) {
+                at = next;
                 let Some((&meaning, length)) = self.0.starting(&sentence[at..]) else {
                     at += 1;
                     continue;

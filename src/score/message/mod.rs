@@ -6,7 +6,7 @@
 //! quotes and signatures aside, and `tokens` splits what is left into words. Each kind of evidence then has a module:
 //! `markers` ("urgent"), `deadline`, `needs` (problems and questions), `sentiment`, and `genre` (bulk mail). These
 //! modules ask `stance` and `voice` whether a phrase is meant, and whose matter it is. Most of their word lists are in
-//! the model file, and reach them through `settings`.
+//! the model file, and reach them through `settings`. `openings` lets them pass over the words that start no phrase.
 //!
 //! # A queue
 //!
@@ -33,6 +33,7 @@ mod identifiers;
 mod mailbox;
 mod markers;
 mod needs;
+mod openings;
 mod own_text;
 mod pace;
 mod phrases;

@@ -6,8 +6,9 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::evidence::{Field, Span};
+use super::openings::Opening;
 use super::phrases::Phrases;
-use super::tokens::{Tokens, ends_clause};
+use super::tokens::{Tokens, ends_clause, ends_sentence};
 use super::voice;
 
 /// The strength of one plain statement or question. Further cues each close that share of the gap to 1.
@@ -105,6 +106,10 @@ impl<'a> Sentence<'a> {
         &self.tokens.words[self.range.clone()]
     }
 
+    fn openings(&self) -> &'a [Opening] {
+        &self.tokens.openings[self.range.clone()]
+    }
+
     /// The place in the whole text of a run of the sentence's words.
     fn in_text(&self, words: &Range<usize>) -> Range<usize> {
         self.range.start + words.start..self.range.start + words.end
@@ -131,8 +136,12 @@ impl From<NeedWords> for NeedPhrases {
             (&words.solved, Meaning::Solved),
             (&words.except, Meaning::Except),
         ];
+        let mut needs = Phrases::from_lists(&lists);
+        for word in FAILURE_OPENINGS.split_whitespace() {
+            needs.openings.add(&[word]);
+        }
         NeedPhrases {
-            needs: Phrases::from_lists(&lists),
+            needs,
             asking_for_details: Phrases::from_lists(&[(&words.asking_for_details, ())]),
             unsettled: Phrases::from_lists(&[(&words.unsettled, true), (&words.settled, false)]),
         }
@@ -158,7 +167,7 @@ impl NeedPhrases {
 
     /// "What does the log say?" asks about the reader's matter. "Where are my logs?" does not.
     fn asks_for_details(&self, words: &[&str]) -> bool {
-        let asks = words.contains(&"?") || matches!(words, ["please", ..] | ["can" | "could", "you", ..]);
+        let asks = question_mark(words).is_some() || matches!(words, ["please", ..] | ["can" | "could", "you", ..]);
         asks && !words.iter().any(|word| matches!(*word, "i" | "my" | "we" | "our"))
             && (0..words.len()).any(|at| self.asking_for_details.starting(&words[at..]).is_some())
     }
@@ -188,7 +197,8 @@ impl NeedPhrases {
     fn read_faint_words<'a>(&self, sentence: &Sentence<'a>, cues: &mut Cues<'a>) {
         let words = sentence.words();
         let mut at = 0;
-        while at < words.len() {
+        while let Some(next) = self.unsettled.openings.next_in(sentence.openings(), at) {
+            at = next;
             let (&is_unsettled, length) = self.unsettled.starting(&words[at..]).unwrap_or((&false, 1));
             if is_unsettled && !sentence.is_in_identifier(at..at + length) {
                 cues.unsettled.push(sentence.cue(FAINT, at..at + length));
@@ -200,10 +210,15 @@ impl NeedPhrases {
     /// Adds a sentence's cues. A sentence that says the matter is solved clears the cues before it.
     fn read_sentence<'a>(&self, sentence: &Sentence<'a>, cues: &mut Cues<'a>) {
         let words = sentence.words();
-        let mark = words.iter().position(|word| *word == "?");
+        let mark = question_mark(words);
         let mut is_courtesy = false;
         let mut at = 0;
+        let openings = sentence.openings();
         while at < words.len() {
+            if !self.needs.openings.may_have(openings[at]) && !names_exception(words[at]) {
+                at += 1;
+                continue;
+            }
             let (earlier, rest) = words.split_at(at);
             let found = self.needs.starting(rest).or_else(|| failure(earlier, rest));
             let found =
@@ -265,6 +280,10 @@ impl Need {
     }
 }
 
+/// The words at which [`failure`] is asked, beside the name of an exception.
+const FAILURE_OPENINGS: &str =
+    "keeps stopped stops will does refuses returns returning gives get gets getting got http status";
+
 /// Ways of saying that something fails which no list could hold: "keeps dropping", "will not sync", "returns 502".
 fn failure(earlier: &[&str], rest: &[&str]) -> Option<(&'static Meaning, usize)> {
     let is_of_a_person = matches!(earlier, [] | [.., "i" | "we" | "you" | "he" | "she" | "they" | "who" | "have"]);
@@ -285,6 +304,12 @@ fn failure(earlier: &[&str], rest: &[&str]) -> Option<(&'static Meaning, usize)>
     Some((&Meaning::Problem(PLAIN), length))
 }
 
+/// The place of a sentence's first question mark. A mark ends its sentence, so only the closing marks are looked at.
+fn question_mark(sentence: &[&str]) -> Option<usize> {
+    let closing = sentence.iter().rposition(|word| !ends_sentence(word)).map_or(0, |last| last + 1);
+    sentence[closing..].iter().position(|word| *word == "?").map(|place| closing + place)
+}
+
 /// The HTTP statuses that people report as a failure.
 fn is_status(word: &str) -> bool {
     matches!(word, "401" | "403" | "404" | "500" | "502" | "503" | "504")
@@ -296,8 +321,11 @@ fn is_own(earlier: &[&str]) -> bool {
 }
 
 /// Such as `NullPointerException` or `KeyError`.
+#[inline]
 fn names_exception(word: &str) -> bool {
-    ["exception", "error"].iter().any(|end| word.strip_suffix(end).is_some_and(|start| start.len() > 2))
+    let ending = word.as_bytes().last_chunk();
+    ending == Some(b"rror") && word.len() > 7 && word.ends_with("error")
+        || ending == Some(b"tion") && word.len() > 11 && word.ends_with("exception")
 }
 
 /// "This release fixes a crash" is good news. "It has not fixed the crash" is not.

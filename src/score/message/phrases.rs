@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::openings::Openings;
 use super::tokens::{BREAK, Text};
 
 /// Phrases, each with a meaning of type `T`.
@@ -9,6 +10,8 @@ use super::tokens::{BREAK, Text};
 pub(crate) struct Phrases<T> {
     /// The phrases that start with each word, longest first.
     by_first_word: HashMap<String, Vec<Phrase<T>>>,
+    /// Where one may start. The owner adds any further places at which it looks.
+    pub openings: Openings,
 }
 
 #[derive(Clone, Debug)]
@@ -45,16 +48,20 @@ impl<T> Phrases<T> {
 impl<'a, T> FromIterator<(&'a str, T)> for Phrases<T> {
     fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(entries: I) -> Self {
         let mut by_first_word: HashMap<String, Vec<Phrase<T>>> = HashMap::default();
+        let mut openings = Openings::default();
         for (written, meaning) in entries {
             let text = Text::new(written);
-            let mut words = text.tokens().words.into_iter().filter(|word| *word != BREAK).map(String::from);
+            let mut words = text.tokens().words;
+            words.retain(|word| *word != BREAK);
+            openings.add(&words);
+            let mut words = words.into_iter().map(String::from);
             let Some(first) = words.next() else { continue };
             let phrase = Phrase { other_words: words.collect(), meaning };
             let rivals = by_first_word.entry(first).or_default();
             let place = rivals.partition_point(|rival| rival.other_words.len() > phrase.other_words.len());
             rivals.insert(place, phrase);
         }
-        Self { by_first_word }
+        Self { by_first_word, openings }
     }
 }
 

@@ -40,7 +40,7 @@ impl Scorer for Mailbox {
         });
         let levels = levels.collect();
         scored.marks = marking_damage(self, &scored, Marks::with);
-        mark_unscored(&mut scored, |row| self.findings[row].is_illegible);
+        mark_unscored(&mut scored, |row| self.findings[row].illegible.is_some());
         Ok(Queue {
             scale: Scale::new(&Tier::ALL.map(|tier| tier.name().to_lowercase()))?,
             severity: Some(Arc::new(levels)),

@@ -5,6 +5,8 @@
 use std::ops::Range;
 
 use super::identifiers;
+use super::openings::{Opening, openings_of};
+use crate::values::ascii_word_length;
 
 /// Stands for a paragraph break, or the end of a line that was not wrapped.
 pub(crate) const BREAK: &str = "\n";
@@ -33,6 +35,8 @@ pub(crate) struct Tokens<'a> {
     pub words: Vec<&'a str>,
     /// The bytes of the original text behind each word.
     spans: Vec<Range<usize>>,
+    pub openings: Vec<Opening>,
+    sentences: Vec<Range<usize>>,
 }
 
 impl<'a> Text<'a> {
@@ -51,11 +55,15 @@ impl<'a> Text<'a> {
             original: self.original,
             words: Vec::with_capacity(expected),
             spans: Vec::with_capacity(expected),
+            openings: Vec::new(),
+            sentences: Vec::new(),
         };
         for part in parts {
             tokens.read(&self.lower[..part.end], part.start);
             tokens.push(BREAK, part.end..part.end);
         }
+        tokens.openings = openings_of(&tokens.words);
+        tokens.sentences = sentences_of(&tokens.words);
         tokens
     }
 }
@@ -78,14 +86,10 @@ impl<'a> Tokens<'a> {
 
     /// Each sentence as a range of words, with its closing marks.
     pub(crate) fn sentences(&self) -> impl Iterator<Item = Range<usize>> {
-        let mut start = 0;
-        let sentences = self.words.chunk_by(|left, right| !ends_sentence(left) || ends_sentence(right));
-        sentences.flat_map(|sentence| sentence.chunks(LONGEST_SENTENCE)).map(move |sentence| {
-            start += sentence.len();
-            start - sentence.len()..start
-        })
+        self.sentences.iter().cloned()
     }
 
+    #[inline]
     fn push(&mut self, word: &'a str, span: Range<usize>) {
         self.words.push(word);
         self.spans.push(span);
@@ -96,6 +100,8 @@ impl<'a> Tokens<'a> {
         let mut line_start = at;
         while let Some(character) = lower[at..].chars().next() {
             at = match character {
+                'a'..='z' => self.read_word(lower, at),
+                ' ' => at + 1,
                 '\n' => {
                     if self.line_ends_sentence(at - line_start, at + 1) {
                         self.push(BREAK, at..at);
@@ -136,7 +142,20 @@ impl<'a> Tokens<'a> {
         end + usize::from(bytes.get(end) == Some(&b't') && is_digit_at(bytes, end + 1))
     }
 
+    #[inline]
     fn read_word(&mut self, lower: &'a str, start: usize) -> usize {
+        let end = start + ascii_word_length(&lower.as_bytes()[start..]);
+        // Nearly every word ends at a space, and all negatives without an apostrophe end in a t.
+        if let [.., last, b' '] = lower.as_bytes()[start..lower.len().min(end + 1)]
+            && last != b't'
+        {
+            self.push(&lower[start..end], start..end);
+            return end + 1;
+        }
+        self.read_any_word(lower, start)
+    }
+
+    fn read_any_word(&mut self, lower: &'a str, start: usize) -> usize {
         let rest = &lower[start..];
         let (word, after) = rest.split_at(word_length(rest));
         let end = start + word.len();
@@ -199,6 +218,17 @@ impl<'a> Tokens<'a> {
     }
 }
 
+fn sentences_of(words: &[&str]) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let sentences = words.chunk_by(|left, right| !ends_sentence(left) || ends_sentence(right));
+    let ranges = sentences.flat_map(|sentence| sentence.chunks(LONGEST_SENTENCE)).map(|sentence| {
+        start += sentence.len();
+        start - sentence.len()..start
+    });
+    ranges.collect()
+}
+
+#[inline]
 pub(crate) fn ends_sentence(word: &str) -> bool {
     matches!(word, "." | "!" | "?" | BREAK)
 }
@@ -213,7 +243,8 @@ fn is_digit_at(bytes: &[u8], at: usize) -> bool {
 }
 
 fn word_length(text: &str) -> usize {
-    text.find(|character: char| !character.is_alphanumeric()).unwrap_or(text.len())
+    let ascii = ascii_word_length(text.as_bytes());
+    text[ascii..].find(|character: char| !character.is_alphanumeric()).map_or(text.len(), |more| ascii + more)
 }
 
 /// The two words of a contraction, from what stands before and after its apostrophe.

@@ -1,37 +1,133 @@
-//! How much each term of a text counts.
+//! How much each term of a text counts: one plus the logarithm of its count, over a length of the text.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use super::reading::ReadingRules;
 
 /// In a text with fewer terms than this, some fifteen words, each counts nearly in full.
 const SHORT_TEXT: f64 = 60.0;
 
-/// Each distinct term of `found` with its share of a text that has so many `terms`, known or not: one plus the logarithm
-/// of its count, over the root of the text's length. So a term's share does not depend on which others a model lists.
-pub(crate) fn shares_by_length(found: Vec<u32>, terms: usize) -> Vec<(u32, f64)> {
-    divided(damped_counts(found), (1.0 + terms as f64 / SHORT_TEXT).sqrt())
+thread_local! {
+    /// A count for each place, all zero between two texts. Counting in it is many times quicker than sorting.
+    static COUNTS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Each distinct term of `found` with its share of them: one plus the logarithm of its count, scaled so that the
-/// squares of all shares add up to one.
-pub(crate) fn unit_shares(found: Vec<u32>) -> Vec<(u32, f64)> {
-    let counts = damped_counts(found);
-    let length = counts.iter().map(|(_, count)| count * count).sum::<f64>().sqrt();
-    divided(counts, length)
+/// The listed terms of an item's texts.
+#[derive(Default)]
+pub(crate) struct FoundTerms {
+    /// The place of each among the model's terms, as often as the texts have it.
+    pub places: Vec<u32>,
+    /// How many terms the texts have, listed or not.
+    pub terms: usize,
 }
 
-/// Each distinct term of `found` with one plus the logarithm of its count.
+impl FoundTerms {
+    pub(crate) fn clear(&mut self) {
+        self.places.clear();
+        self.terms = 0;
+    }
+
+    /// The share of each of `places`. A term that the texts have several times has an equal part of its share in each.
+    pub(crate) fn share_of_each(&self, rules: ReadingRules) -> Vec<f64> {
+        let parts: &[f64; 64] = &PARTS;
+        let (mut shares, squares) = self.with_counts(|counts| {
+            let times = self.places.iter().map(|&place| counts[place as usize]);
+            let shares = times.clone().map(|times| parts.get(times as usize).copied().unwrap_or_else(|| part(times)));
+            let squares = times.filter(|_| rules == ReadingRules::One).map(|times| damped(times) * part(times));
+            (shares.collect::<Vec<f64>>(), squares.sum::<f64>())
+        });
+        let per_length = 1.0 / if rules == ReadingRules::One { squares.sqrt() } else { self.length() };
+        for share in &mut shares {
+            *share *= per_length;
+        }
+        shares
+    }
+
+    /// Each distinct place with its share under the latest rules. Equal shares are neighbours.
+    pub(crate) fn distinct_shares(&self) -> Vec<(u32, f32)> {
+        let mut once = vec![0; self.places.len()];
+        let mut repeated = vec![0; self.places.len()];
+        let mut lengths = [0; 2];
+        self.with_counts(|counts| {
+            // Each place is written to both lists, and kept by moving on, since a branch would be mispredicted.
+            for &place in &self.places {
+                let times = std::mem::take(&mut counts[place as usize]);
+                once[lengths[0]] = place;
+                repeated[lengths[1]] = u64::from(times) << 32 | u64::from(place);
+                lengths = [lengths[0] + usize::from(times == 1), lengths[1] + usize::from(times > 1)];
+            }
+        });
+        let repeated = &mut repeated[..lengths[1]];
+        repeated.sort_unstable();
+        let length = self.length();
+        let mut shares = Vec::with_capacity(lengths[0] + lengths[1]);
+        shares.extend(once[..lengths[0]].iter().map(|&place| (place, (1.0 / length) as f32)));
+        for alike in repeated.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let share = (damped((alike[0] >> 32) as u32) / length) as f32;
+            shares.extend(alike.iter().map(|&key| (key as u32, share)));
+        }
+        shares
+    }
+
+    /// Under the first rules the squares of all shares add up to one. Since then the length is the root of the number of
+    /// terms, so that a term's share does not depend on which others a model lists.
+    fn length(&self) -> f64 {
+        (1.0 + self.terms as f64 / SHORT_TEXT).sqrt()
+    }
+
+    /// Lends `work` the number of times that each place was found.
+    #[inline]
+    fn with_counts<T>(&self, work: impl FnOnce(&mut [u32]) -> T) -> T {
+        COUNTS.with_borrow_mut(|counts| {
+            let needed = self.places.iter().fold(0, |most, &place| most.max(place as i32)) as usize + 1;
+            counts.resize(counts.len().max(needed), 0);
+            let counts = &mut counts[..];
+            for &place in &self.places {
+                counts[place as usize] += 1;
+            }
+            let result = work(counts);
+            for &place in &self.places {
+                counts[place as usize] = 0;
+            }
+            result
+        })
+    }
+}
+
+/// [`part`] of the usual counts.
+static PARTS: LazyLock<[f64; 64]> = LazyLock::new(|| std::array::from_fn(|times| part(times as u32)));
+
+/// What one of a term's places counts, when the term is in so many.
+fn part(times: u32) -> f64 {
+    damped(times) / f64::from(times)
+}
+
+/// Each distinct term of `found` with one plus the logarithm of its count. The terms may be any numbers, such as hashes.
 pub(crate) fn damped_counts(mut found: Vec<u32>) -> Vec<(u32, f64)> {
     found.sort_unstable();
-    found.chunk_by(|a, b| a == b).map(|run| (run[0], damped(run.len()))).collect()
-}
-
-fn divided(mut counts: Vec<(u32, f64)>, length: f64) -> Vec<(u32, f64)> {
-    for (_, count) in &mut counts {
-        *count /= length;
-    }
-    counts
+    found.chunk_by(|a, b| a == b).map(|run| (run[0], damped(run.len() as u32))).collect()
 }
 
 /// Most terms occur once, and need no logarithm.
 #[inline]
-fn damped(count: usize) -> f64 {
-    if count == 1 { 1.0 } else { 1.0 + (count as f64).ln() }
+fn damped(count: u32) -> f64 {
+    if count == 1 { 1.0 } else { 1.0 + f64::from(count).ln() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_term_counts_one_plus_its_logarithm() {
+        let found = FoundTerms { places: vec![7, 2, 7, 7], terms: 180 };
+        let thrice = 1.0 + 3.0_f64.ln();
+        assert_eq!(found.distinct_shares(), [(2, 0.5), (7, (thrice / 2.0) as f32)]);
+        for (rules, length) in [(ReadingRules::Two, 2.0), (ReadingRules::One, thrice.hypot(1.0))] {
+            let shares = found.share_of_each(rules);
+            assert!((shares[1] - 1.0 / length).abs() < 1e-12);
+            assert!((shares[0] + shares[2] + shares[3] - thrice / length).abs() < 1e-12);
+        }
+    }
 }

@@ -10,6 +10,8 @@ use cutline_core::sorting::Ordered;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::word_key::{WordKey, ascii_word_length};
+
 /// Anything longer is a hash or an encoded blob, or else a phrase that only its pieces can tell anything about.
 pub(crate) const LONGEST_WORD_BYTES: usize = 64;
 /// The lengths of pieces. The start and the end of a word each count as one.
@@ -87,16 +89,51 @@ pub(crate) fn is_piece(term: &str) -> bool {
 }
 
 /// Where each word stands. An apostrophe between two letters stays inside its word.
+#[inline]
 pub(crate) fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
-    let spans = std::iter::from_fn(move || {
-        let mut rest = text[end..].char_indices();
-        let (gap, first) = rest.find(|&(_, c)| !matches!(class_of(c), Class::Gap | Class::Attached))?;
-        let start = end + gap;
-        end = end_of_word(text, start + first.len_utf8(), class_of(first));
-        Some(start..end)
-    });
-    spans.filter(|span| span.len() <= LONGEST_WORD_BYTES || is_syllabic(&text[span.clone()]))
+    std::iter::from_fn(move || {
+        loop {
+            let span = next_word(text, end)?;
+            end = span.end;
+            if span.len() <= LONGEST_WORD_BYTES || is_syllabic(&text[span.clone()]) {
+                return Some(span);
+            }
+        }
+    })
+}
+
+#[inline(always)]
+fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
+    let bytes = text.as_bytes();
+    let start = from + bytes[from..].iter().position(|&byte| !is_ascii_gap(byte))?;
+    let end = start + ascii_word_length(&bytes[start..]);
+    match bytes.get(end) {
+        _ if end == start => next_word_in_any_script(text, start),
+        Some(b'_' | b'\'' | 0x80..) => Some(start..end_of_word(text, end, Class::Spaced)),
+        _ => Some(start..end),
+    }
+}
+
+#[inline(always)]
+fn is_ascii_gap(byte: u8) -> bool {
+    static GAPS: [bool; 256] = {
+        let mut gaps = [false; 256];
+        let mut byte = 0_u8;
+        while byte.is_ascii() {
+            gaps[byte as usize] = !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'?' | b'!');
+            byte += 1;
+        }
+        gaps
+    };
+    GAPS[usize::from(byte)]
+}
+
+fn next_word_in_any_script(text: &str, from: usize) -> Option<Range<usize>> {
+    let (gap, first) =
+        text[from..].char_indices().find(|&(_, c)| !matches!(class_of(c), Class::Gap | Class::Attached))?;
+    let start = from + gap;
+    Some(start..end_of_word(text, start + first.len_utf8(), class_of(first)))
 }
 
 /// Where the word ends whose character before `from` is of the class `last`.
@@ -125,7 +162,7 @@ pub(crate) fn words_in_span(word: &str) -> usize {
 }
 
 /// Appends the word as every way of typing it agrees: composed, of the usual width, and without case.
-fn push_folded(folded: &mut String, word: &str) {
+pub(super) fn push_folded(folded: &mut String, word: &str) {
     if word.is_ascii() {
         let start = folded.len();
         folded.push_str(word);
@@ -163,6 +200,30 @@ pub(crate) fn folded(written: &str) -> String {
 #[inline]
 fn ends_sentence(after: &str) -> bool {
     after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_whitespace)) || after.starts_with('。')
+}
+
+/// A word of a text, by the key of its folded form.
+pub(crate) struct KeyedWord {
+    pub key: WordKey,
+    pub span: Range<usize>,
+    /// Where the word before it starts, if the two make a pair.
+    pub pair_start: Option<usize>,
+}
+
+/// The words and pairs of [`each_word_and_pair`], for a caller that looks them up and needs no spelling.
+#[inline]
+pub(crate) fn keyed_words(text: &str) -> impl Iterator<Item = KeyedWord> {
+    let mut previous = None::<Range<usize>>;
+    let mut spelling = String::new();
+    word_spans(text).map(move |span| {
+        let key = WordKey::lowered_in(text, span.clone()).unwrap_or_else(|| {
+            spelling.clear();
+            push_folded(&mut spelling, &text[span.clone()]);
+            WordKey::of(&spelling)
+        });
+        let first = previous.replace(span.clone()).filter(|first| !ends_sentence(&text[first.end..]));
+        KeyedWord { key, span, pair_start: first.map(|first| first.start) }
+    })
 }
 
 /// Calls `visit` with each word and each pair, and with the bytes that it covers.

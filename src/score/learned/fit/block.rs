@@ -1,18 +1,16 @@
 //! Lays out one term for fitting: makes its weights from a field's values, and ties each weight to a parent.
 
 use super::examples::{Examples, FieldInput, Values};
-use super::solver::ZERO;
+use super::penalty::ZERO;
+use super::ranges::{edges_for, ranges};
 use super::starting;
 use super::vocabulary::{lists, parts, texts};
 use super::weights::{OTHER, Uses, Weight, most_frequent, weight};
 use crate::learned::term::{Edges, TermKind};
-use crate::values::{Coded, is_piece, range_of};
+use crate::values::{Coded, is_piece};
 
-const MOST_RANGES: usize = 24;
 /// A value in no more rows than this is drawn toward [`OTHER`], so rare values tell what to expect of a new value.
 const RARE: u32 = 2;
-/// Is multiplied by the number of ranges, so that the whole curve may bend as far however finely it is cut.
-const RANGE_STIFFNESS: f64 = 0.8;
 
 /// A term while it is being fitted.
 pub(crate) struct Block {
@@ -98,6 +96,25 @@ impl Block {
         }
     }
 
+    /// Appends what [`Block::each_use`] visits, with the places counted from `first`.
+    #[inline]
+    pub(crate) fn append_uses(&self, row: usize, first: u32, uses: &mut Vec<(u32, f32)>) {
+        match &self.uses {
+            Uses::One { .. } => self.each_use(row, |place, factor| uses.push((first + place, factor))),
+            Uses::Many { codes, factors } => {
+                uses.extend(factors[codes[row] as usize].iter().map(|&(place, factor)| (first + place, factor)));
+            }
+        }
+    }
+
+    /// The most weights that these rows use in all.
+    pub(crate) fn most_uses(&self, rows: impl ExactSizeIterator<Item = usize>) -> usize {
+        match &self.uses {
+            Uses::One { .. } => rows.len(),
+            Uses::Many { codes, factors } => rows.map(|row| factors[codes[row] as usize].len()).sum(),
+        }
+    }
+
     /// What the term adds to a row's log-odds.
     #[inline]
     pub(crate) fn effect(&self, row: usize, weights: &[f64]) -> f64 {
@@ -147,69 +164,4 @@ fn categories(coded: &Coded) -> Option<(Vec<Weight>, Uses)> {
     }
     let usual = places[kept[0]];
     Some((weights, Uses::One { places: coded.codes.iter().map(|&code| places[code as usize]).collect(), usual }))
-}
-
-/// Ranges that hold about equal shares of the real and the benign items, so that a rare kind gets its own.
-fn edges_for(numbers: &[f64], examples: &Examples) -> Vec<f64> {
-    let rows = (0..numbers.len()).filter(|&row| numbers[row].is_finite());
-    let totals = examples.totals();
-    let shares = rows.map(|row| (numbers[row], examples.counts[row] / totals[usize::from(examples.real[row])]));
-    let mut sorted: Vec<(f64, f64)> = shares.collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let mut left: f64 = sorted.iter().map(|(_, share)| share).sum();
-    let step = left / MOST_RANGES as f64;
-    // An edge may pass this many rows to reach a rounder number.
-    let leeway = (totals[0].min(totals[1]) as usize).min(sorted.len()) / (8 * MOST_RANGES);
-    let mut edges = Vec::new();
-    let mut held = 0.0;
-    let mut place = 0_usize;
-    for run in sorted.chunk_by(|a, b| a.0 == b.0) {
-        let share: f64 = run.iter().map(|(_, share)| share).sum();
-        let is_full = held + share / 2.0 >= step || held.min(share) >= step / 4.0;
-        if place > 0 && is_full && left >= step / 4.0 {
-            let below = sorted[place.saturating_sub(1 + leeway)].0.max(edges.last().copied().unwrap_or(f64::MIN));
-            let above = sorted[(place + leeway).min(sorted.len() - 1)].0;
-            if below < above {
-                edges.push(roundest_between(below, above));
-            }
-            held = 0.0;
-        }
-        held += share;
-        left -= share;
-        place += run.len();
-    }
-    edges
-}
-
-/// The number with the fewest digits that is over `below` and at most `above`.
-pub(super) fn roundest_between(below: f64, above: f64) -> f64 {
-    let candidates = (0..16).flat_map(|digits| [above, below.midpoint(above)].map(|near| format!("{near:.digits$e}")));
-    candidates.filter_map(|text| text.parse().ok()).find(|&edge| below < edge && edge <= above).unwrap_or(above)
-}
-
-/// Each range is drawn toward its neighbour on the way to the fullest one, so the points follow a smooth curve.
-fn ranges(numbers: &[f64], edges: &Edges) -> Option<(Vec<Weight>, Uses)> {
-    let blank = Some(edges.names.len()).filter(|&count| count > 1)?;
-    let ranges = numbers.iter().map(|&number| if number.is_finite() { range_of(&edges.at, number) } else { blank });
-    let ranges: Vec<u16> = ranges.map(|range| range as u16).collect();
-    let mut tally = vec![0; blank + 1];
-    for &range in &ranges {
-        tally[usize::from(range)] += 1;
-    }
-    let fullest = *most_frequent(&tally[..blank]).first()?;
-    let mut weights = vec![weight(None, ZERO, 1.0)];
-    let mut places = vec![OTHER; blank + 1];
-    let stiffness = blank as f64 * RANGE_STIFFNESS;
-    for range in (fullest..blank).chain((0..fullest).rev()) {
-        let neighbour = if range > fullest { range - 1 } else { range + 1 };
-        let parent = if range == fullest || neighbour == fullest { ZERO } else { places[neighbour].into() };
-        places[range] = weights.len() as u16;
-        weights.push(weight(Some(&edges.names[range]), parent, stiffness));
-    }
-    if tally[blank] > 0 {
-        places[blank] = weights.len() as u16;
-        weights.push(weight(Some(""), ZERO, 1.0));
-    }
-    let usual = places[fullest];
-    Some((weights, Uses::One { places: ranges.iter().map(|&range| places[usize::from(range)]).collect(), usual }))
 }

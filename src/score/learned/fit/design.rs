@@ -7,15 +7,22 @@ use cutline_core::parallel;
 
 use super::block::Block;
 use super::examples::Examples;
-use super::solver::{Penalty, Rows, ZERO};
-use super::vocabulary;
+use super::lanes::{HeldOutBy, LANES, Lanes};
+use super::penalty::{Penalty, ZERO};
+use super::rows::{Example, Rows};
 use crate::learned::term::TermKind;
 
 /// The starting value is all but free.
-const START_STIFFNESS: f64 = 1e-4;
+const START_STIFFNESS: f32 = 1e-4;
 /// With labels of one kind only, a free starting value would run off the scale.
-const ONE_SIDED_START_STIFFNESS: f64 = 0.25;
-const LEAST_ROWS_FOR_A_THREAD: usize = 2000;
+const ONE_SIDED_START_STIFFNESS: f32 = 0.25;
+/// A word that leans to neither kind has this much freedom, beside one for each unit of log-odds by which it leans.
+const LEAST_FREEDOM: f32 = 0.4;
+/// The freedom of a word whose stiffness is left as it is.
+const USUAL_FREEDOM: f32 = 0.7;
+/// Each part has its own sums for all weights, so few rows do not repay many parts.
+const LEAST_ROWS_FOR_TWO_PARTS: usize = 500;
+const LEAST_ROWS_FOR_MOST_PARTS: usize = 100_000;
 const MOST_PARTS: usize = 4;
 
 /// A term that is in the running.
@@ -51,6 +58,13 @@ impl Solution {
         flat
     }
 
+    /// Each of `solutions` in a lane of its own, and the last of them in any lanes that are left.
+    pub(crate) fn side_by_side(solutions: &[&Solution], candidates: &[Candidate]) -> Vec<Lanes> {
+        let flats: Vec<Vec<f64>> = solutions.iter().map(|solution| solution.flat(candidates)).collect();
+        let lanes: [&[f64]; LANES] = std::array::from_fn(|lane| &flats[lane.min(flats.len() - 1)][..]);
+        (0..lanes[0].len()).map(|place| Lanes::from_array(lanes.map(|flat| flat[place] as f32))).collect()
+    }
+
     pub(crate) fn from_flat(flat: &[f64], candidates: &[Candidate]) -> Solution {
         Solution { start: flat[0], weights: places(candidates).map(|places| flat[places].to_vec()).collect() }
     }
@@ -73,47 +87,92 @@ pub(crate) fn places(candidates: &[Candidate]) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// The penalty on all weights of a fit to `rows`, with each candidate's firmness applied.
-pub(crate) fn penalty(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Penalty {
-    let mut penalty = Penalty::default();
-    penalty.push(ZERO, if examples.rarer() == 0 { ONE_SIDED_START_STIFFNESS } else { START_STIFFNESS });
-    for (candidate, places) in candidates.iter().zip(places(candidates)) {
-        let block = &candidate.block;
-        let of_words = (block.kind == TermKind::Text).then(|| vocabulary::stiffening(block, examples, rows));
-        for (family, firmness) in candidate.families().into_iter().zip(candidate.firmness) {
-            let factor = firmness.exp();
-            for place in family {
-                let weight = &block.weights[place];
-                let own = of_words.as_ref().map_or(1.0, |factors| factors[place]);
-                penalty.push(weight.parent.saturating_add(places.start as u32), weight.stiffness * factor * own);
+/// The regression of some rows on some terms, as the solver takes it.
+pub(crate) struct Design {
+    pub parts: Vec<Rows>,
+    /// For each term, a factor on the stiffness of each of its weights. Empty for a term that is no text.
+    stiffenings: Vec<Vec<Lanes>>,
+    start_stiffness: f32,
+}
+
+impl Design {
+    /// `rows` must not be empty.
+    pub(crate) fn new(candidates: &[Candidate], examples: &Examples, rows: &[(usize, HeldOutBy)]) -> Design {
+        // The number of parts depends on the rows and not on the machine, so that every machine adds in the same order.
+        let parts = match rows.len() {
+            ..LEAST_ROWS_FOR_TWO_PARTS => 1,
+            LEAST_ROWS_FOR_TWO_PARTS..LEAST_ROWS_FOR_MOST_PARTS => 2,
+            _ => MOST_PARTS,
+        };
+        let runs = rows.chunks(rows.len().div_ceil(parts));
+        let (parts, stiffenings) = parallel::join(
+            || parallel::map_items(runs, |run| part_of_matrix(candidates, examples, run)),
+            || candidates.iter().map(|candidate| stiffening(&candidate.block, examples, rows)).collect(),
+        );
+        let start_stiffness = if examples.rarer() == 0 { ONE_SIDED_START_STIFFNESS } else { START_STIFFNESS };
+        Design { parts, stiffenings, start_stiffness }
+    }
+
+    /// The penalty on all weights, with each candidate's firmness applied.
+    pub(crate) fn penalty(&self, candidates: &[Candidate]) -> Penalty {
+        let mut penalty = Penalty::default();
+        penalty.push(ZERO, Lanes::splat(self.start_stiffness));
+        for ((candidate, places), stiffening) in candidates.iter().zip(places(candidates)).zip(&self.stiffenings) {
+            for (family, firmness) in candidate.families().into_iter().zip(candidate.firmness) {
+                let factor = firmness.exp();
+                for place in family {
+                    let weight = &candidate.block.weights[place];
+                    let own = stiffening.get(place).copied().unwrap_or(Lanes::ONE);
+                    penalty.push(
+                        weight.parent.saturating_add(places.start as u32),
+                        own * (weight.stiffness * factor) as f32,
+                    );
+                }
             }
         }
+        penalty
     }
-    penalty
 }
 
-/// The `rows` as the solver takes them, in a few parts that threads can share. `rows` must not be empty.
-///
-/// The number of parts depends on the rows and not on the machine, so that every machine adds in the same order.
-pub(crate) fn matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Vec<Rows> {
-    let parts = match rows.len() / LEAST_ROWS_FOR_A_THREAD {
-        0 | 1 => 1,
-        2..10 => 2,
-        _ => MOST_PARTS,
-    };
-    parallel::map_items(rows.chunks(rows.len().div_ceil(parts)), |run| part_of_matrix(candidates, examples, run))
-}
-
-fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Rows {
+fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[(usize, HeldOutBy)]) -> Rows {
     let firsts: Vec<u32> = places(candidates).map(|places| places.start as u32).collect();
-    let mut part = Rows::with_capacity(rows.len() * (1 + candidates.len()));
-    for &row in rows {
-        part.add(0, 1.0);
-        for (candidate, first) in candidates.iter().zip(&firsts) {
-            candidate.block.each_use(row, |place, factor| part.add(first + place, factor));
+    let most_uses = candidates.iter().map(|candidate| candidate.block.most_uses(rows.iter().map(|(row, _)| *row)));
+    let mut part = Rows::with_capacity(rows.len() + most_uses.sum::<usize>());
+    let starts: Vec<&Candidate> = candidates.iter().filter(|candidate| candidate.block.is_start).collect();
+    let mut uses = Vec::new();
+    for &(row, held_out_by) in rows {
+        uses.clear();
+        uses.push((0, 1.0));
+        for (candidate, &first) in candidates.iter().zip(&firsts) {
+            candidate.block.append_uses(row, first, &mut uses);
         }
-        let offset = candidates.iter().map(|candidate| candidate.block.expected(row)).sum();
-        part.end_row(examples.real[row], examples.counts[row], offset);
+        let offset = starts.iter().map(|candidate| candidate.block.expected(row)).sum::<f64>() as f32;
+        part.push(Example { real: examples.real[row], count: examples.counts[row] as f32, offset, held_out_by }, &uses);
     }
     part
+}
+
+/// A factor on the stiffness of each term of a text. A few words say much and most say nothing, so a term that leans to one
+/// kind by itself is held less firmly (after Wang and Manning, "Baselines and bigrams", 2012).
+fn stiffening(block: &Block, examples: &Examples, rows: &[(usize, HeldOutBy)]) -> Vec<Lanes> {
+    if block.kind != TermKind::Text {
+        return Vec::new();
+    }
+    // Each of these has the benign items, and then the real ones.
+    let mut totals = [Lanes::ZERO; 2];
+    let mut items = [(); 2].map(|()| vec![Lanes::ZERO; block.weights.len()]);
+    for &(row, held_out_by) in rows {
+        let kind = usize::from(examples.real[row]);
+        let count = held_out_by.fitting() * examples.counts[row] as f32;
+        let of_kind = &mut items[kind][..];
+        totals[kind] += count;
+        block.each_use(row, |place, _| of_kind[place as usize] += count);
+    }
+    let rate = totals[1] / (totals[0] + totals[1]);
+    let factors = items[0].iter().zip(&items[1]).map(|(&benign, &real)| {
+        let all = benign + real;
+        let leaning = (real - all * rate) / (all * rate * (Lanes::ONE - rate) + Lanes::ONE);
+        Lanes::splat(USUAL_FREEDOM) / (leaning.abs() + LEAST_FREEDOM)
+    });
+    factors.collect()
 }

@@ -2,8 +2,11 @@
 
 use cutline_core::queue::{Cell, DecimalMark, Reading};
 
-use super::starting;
+use super::score_edges::score_edges;
 use crate::values::{Coded, Shape};
+
+/// With fewer real or benign labels than this, nothing can be tuned, and no field can be tested for hindsight.
+pub const LEAST_LABELS: usize = 8;
 
 /// The labels of the rows to fit to.
 pub struct Examples {
@@ -103,7 +106,7 @@ pub enum Values {
 impl Values {
     /// The labelled items' `numbers` as a score to start from. `others` are more of its values, with a label or without.
     pub fn scores(numbers: Vec<f64>, others: &[f64]) -> Values {
-        Values::Scores { edges: starting::edges([&numbers[..], others].concat()), numbers }
+        Values::Scores { edges: score_edges([&numbers[..], others].concat()), numbers }
     }
 }
 

@@ -1,18 +1,20 @@
-//! The loss on rows that a fit has not seen, as terms are taken out of it.
+//! The loss on rows that a fit has not seen, as terms are taken out of it. Here the lanes hold four neighbouring rows.
 
 use cutline_core::parallel;
 
 use super::design::{Candidate, Solution};
 use super::examples::Examples;
-use super::solver::loss_and_chance;
+use super::lanes::{LANES, Lanes, losses_and_chances};
 
 /// The held-out rows of all folds, scored by the terms that are still in.
 pub(crate) struct HeldOut {
-    /// Whether each row is real, and how many items it stands for.
-    rows: Vec<(bool, f64)>,
+    /// One for a real row, and zero for a benign one.
+    real: Vec<Lanes>,
+    /// How many items each row stands for. It is zero in the lanes that only fill up a fold.
+    counts: Vec<Lanes>,
     /// For each term, what it adds to each row's log-odds, less the mean that the starting value would take over.
-    effects: Vec<Vec<f32>>,
-    log_odds: Vec<f64>,
+    effects: Vec<Vec<Lanes>>,
+    log_odds: Vec<Lanes>,
     loss: f64,
 }
 
@@ -20,7 +22,7 @@ pub(crate) struct HeldOut {
 pub(crate) struct Without {
     /// By how much the loss rises.
     pub gain: f64,
-    log_odds: Vec<f64>,
+    log_odds: Vec<Lanes>,
 }
 
 impl HeldOut {
@@ -30,46 +32,61 @@ impl HeldOut {
         folds: impl Iterator<Item = (&'a Solution, &'a [usize])>,
         examples: &Examples,
     ) -> HeldOut {
-        let mut all =
-            HeldOut { rows: Vec::new(), effects: vec![Vec::new(); candidates.len()], log_odds: Vec::new(), loss: 0.0 };
+        let effects = vec![Vec::new(); candidates.len()];
+        let mut all = HeldOut { real: Vec::new(), counts: Vec::new(), effects, log_odds: Vec::new(), loss: 0.0 };
         for (solution, rows) in folds {
-            let log_odds = parallel::map_rows(rows.len(), |place| solution.log_odds(candidates, rows[place]));
-            let chances = log_odds.iter().map(|&log_odds| loss_and_chance(log_odds, true).1);
-            let curvatures: Vec<f64> = chances.map(|chance| chance * (1.0 - chance) + 1e-9).collect();
-            let curvature: f64 = curvatures.iter().sum();
-            let terms = all.effects.iter_mut().zip(candidates).zip(&solution.weights);
-            parallel::map_items(terms, |((centred, candidate), weights)| {
-                let effects: Vec<f64> = rows.iter().map(|&row| candidate.block.effect(row, weights)).collect();
-                let mean = effects.iter().zip(&curvatures).map(|(a, b)| a * b).sum::<f64>() / curvature;
-                centred.extend(effects.iter().map(|effect| (effect - mean) as f32));
-            });
-            all.rows.extend(rows.iter().map(|&row| (examples.real[row], examples.counts[row])));
-            all.log_odds.extend(log_odds);
+            all.add_fold(candidates, solution, rows);
+            all.real.extend(in_fours(rows, |row| f64::from(examples.real[row])));
+            all.counts.extend(in_fours(rows, |row| examples.counts[row]));
         }
         all.loss = all.loss_at(&all.log_odds);
         all
     }
 
-    fn loss_at(&self, log_odds: &[f64]) -> f64 {
-        self.rows.iter().zip(log_odds).map(|(&(real, count), &own)| count * loss_and_chance(own, real).0).sum()
+    fn add_fold(&mut self, candidates: &[Candidate], solution: &Solution, rows: &[usize]) {
+        let effects = parallel::map(candidates.len(), |term| {
+            in_fours(rows, |row| candidates[term].block.effect(row, &solution.weights[term]))
+        });
+        let mut log_odds = in_fours(rows, |_| solution.start);
+        for of_term in &effects {
+            for (sum, &effect) in log_odds.iter_mut().zip(of_term) {
+                *sum += effect;
+            }
+        }
+        let mut curvatures = in_fours(rows, |_| 1.0);
+        for (curvature, &log_odds) in curvatures.iter_mut().zip(&log_odds) {
+            let (_, chance) = losses_and_chances(log_odds, Lanes::ONE);
+            *curvature *= chance * (Lanes::ONE - chance) + 1e-9;
+        }
+        let curvature = total(curvatures.iter().copied());
+        for (centred, of_term) in self.effects.iter_mut().zip(effects) {
+            let mean = total(of_term.iter().zip(&curvatures).map(|(&a, &b)| a * b)) / curvature;
+            centred.extend(of_term.iter().map(|&effect| effect - mean as f32));
+        }
+        self.log_odds.extend(log_odds);
+    }
+
+    fn loss_at(&self, log_odds: &[Lanes]) -> f64 {
+        let rows = self.real.iter().zip(&self.counts).zip(log_odds);
+        total(rows.map(|((&real, &count), &own)| count * losses_and_chances(own, real).0))
     }
 
     /// Roughly [`Without::gain`], from the first two derivatives of the loss.
     pub(crate) fn rough_gains(&self) -> Vec<f64> {
-        let slopes = self.rows.iter().zip(&self.log_odds).map(|(&(real, count), &log_odds)| {
-            let (_, chance) = loss_and_chance(log_odds, real);
-            let first = count * (f64::from(real) - chance);
-            let second = count * chance * (1.0 - chance) / 2.0;
+        let slopes = self.real.iter().zip(&self.counts).zip(&self.log_odds).map(|((&real, &count), &log_odds)| {
+            let (_, chance) = losses_and_chances(log_odds, real);
+            let first = count * (real - chance);
+            let second = count * chance * (Lanes::ONE - chance) * 0.5;
             (first, second)
         });
-        let slopes: Vec<(f64, f64)> = slopes.collect();
+        let slopes: Vec<(Lanes, Lanes)> = slopes.collect();
         self.effects.iter().map(|effects| rough_gain(effects, &slopes)).collect()
     }
 
     /// What taking one term out would do. [`HeldOut::take_out`] then does it.
     pub(crate) fn without(&self, term: usize) -> Without {
-        let log_odds: Vec<f64> =
-            self.log_odds.iter().zip(&self.effects[term]).map(|(all, &own)| all - f64::from(own)).collect();
+        let log_odds: Vec<Lanes> =
+            self.log_odds.iter().zip(&self.effects[term]).map(|(&all, &own)| all - own).collect();
         Without { gain: self.loss_at(&log_odds) - self.loss, log_odds }
     }
 
@@ -79,7 +96,22 @@ impl HeldOut {
     }
 }
 
-fn rough_gain(effects: &[f32], slopes: &[(f64, f64)]) -> f64 {
-    let effects = effects.iter().map(|&effect| f64::from(effect));
-    effects.zip(slopes).map(|(effect, (first, second))| effect * (first + second * effect)).sum()
+fn rough_gain(effects: &[Lanes], slopes: &[(Lanes, Lanes)]) -> f64 {
+    total(effects.iter().zip(slopes).map(|(&effect, &(first, second))| effect * (first + second * effect)))
+}
+
+/// A value for each of `rows`, and zero in any lanes that are left.
+fn in_fours(rows: &[usize], value_of: impl Fn(usize) -> f64) -> Vec<Lanes> {
+    let mut fours = vec![Lanes::ZERO; rows.len().div_ceil(LANES)];
+    for (four, rows) in fours.iter_mut().zip(rows.chunks(LANES)) {
+        for (lane, &row) in four.as_mut_array().iter_mut().zip(rows) {
+            *lane = value_of(row) as f32;
+        }
+    }
+    fours
+}
+
+/// The sum of all lanes, in double precision, since a gain is the small difference of two such sums.
+fn total(values: impl Iterator<Item = Lanes>) -> f64 {
+    values.map(|four| f64::from(four.reduce_add())).sum()
 }

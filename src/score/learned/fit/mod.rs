@@ -3,10 +3,11 @@
 //! [`fit()`] is the whole way through:
 //!
 //! 1. Each way of reading a field becomes a `block` of weights. `vocabulary` makes the blocks of lists, paths and texts,
-//!    and `starting` gives an existing score the points that it is expected to have.
+//!    `ranges` those of numbers, and `starting` gives an existing score the points that it is expected to have.
 //! 2. `tuning` holds out each stretch of the rows in turn, to set how firmly each term is held and to drop the terms
 //!    that do not help. On the way, `pairs` adds the pairs of fields that explain what single fields get wrong.
-//! 3. `design` lays the surviving terms side by side, and `solver` fits them to all rows.
+//! 3. `design` lays the surviving terms side by side, as `rows` and a `penalty`, and `solver` fits them to all rows. The
+//!    solver works in `lanes`, so that step 2 fits all its folds at once.
 //! 4. `one_fit` runs those two steps. A table goes through them twice, with its rows cut in two ways, and takes the mean.
 //! 5. `written` turns the weights into points.
 
@@ -14,10 +15,16 @@ mod block;
 mod design;
 mod examples;
 mod held_out;
+mod lanes;
 mod one_fit;
 mod pairs;
+mod penalty;
+mod ranges;
+mod rows;
+mod score_edges;
 mod solver;
 mod starting;
+mod term_census;
 mod tuning;
 mod vocabulary;
 mod weights;
@@ -30,14 +37,11 @@ use cutline_core::queue::Cell;
 use eyre::Result;
 
 use self::block::Block;
-pub use self::examples::{Examples, FieldInput, Values};
+pub use self::examples::{Examples, FieldInput, LEAST_LABELS, Values};
 use self::one_fit::Task;
 use self::tuning::Cut;
 use super::term::{EVEN_ODDS, Learned, TermKind};
 use crate::values::{Coded, is_blank};
-
-/// With fewer real or benign labels than this, nothing can be tuned, and no field can be tested for hindsight.
-pub const LEAST_LABELS: usize = 8;
 
 /// The result of a fit.
 pub struct FittedModel {

@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use cutline_core::parallel;
 use eyre::Result;
 
 use super::block::Block;
-use super::design::{self, Candidate, Solution};
+use super::design::{Candidate, Design, Solution};
 use super::examples::Examples;
+use super::lanes::{HeldOutBy, in_lane};
 use super::pairs;
 use super::solver::Problem;
 use super::tuning::{Cut, Tuner};
@@ -24,7 +24,7 @@ const MISSED_AT_GATE: f64 = 0.02;
 const LEAST_GAIN: f64 = 1.0;
 /// With this many labels of the rarer kind, a term beside a starting score begins twice as firm as it otherwise would.
 const FEW_LABELS: f64 = 50.0;
-const TOLERANCE: f64 = 0.005;
+const TOLERANCE: f32 = 0.005;
 const MOST_CG_STEPS: usize = 10;
 
 type Progress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
@@ -57,15 +57,15 @@ impl Task<'_> {
         if tuner.has_folds() {
             dropped = self.tune(&mut tuner, earlier, progress)?;
             gate = gate_under(&tuner.held_out_real());
-            let halves = halves_of_pairs(&tuner.candidates, &mut dropped);
-            tuner.candidates.extend(halves);
+            tuner.add(halves_of_pairs(tuner.candidates(), &mut dropped));
         } else if self.blocks.iter().all(|block| !block.is_start) {
             return Ok(None);
         }
         progress(0.75)?;
-        let solution = self.on_all_rows(&tuner.candidates, &tuner.solution());
+        let (candidates, rough) = tuner.finish();
+        let solution = self.on_all_rows(&candidates, &rough);
         progress(0.95)?;
-        Ok(Some(Fit { candidates: tuner.candidates, dropped, solution, gate }))
+        Ok(Some(Fit { candidates, dropped, solution, gate }))
     }
 
     /// Beside a score to start from, a few labels are likelier to add noise than to mend it, so terms begin firmer. Words
@@ -84,11 +84,11 @@ impl Task<'_> {
             progress(done)?;
             tuner.step();
         }
-        if tuner.candidates.len() > 1 {
+        if tuner.candidates().len() > 1 {
             let kept = weigh(tuner, 0.0, self.insisted);
             let pairs = pairs::best(&tuner.ranked(), &tuner.residuals(ROWS_FOR_PAIRS));
             dropped = tuner.retain(&kept);
-            tuner.candidates.extend(pairs.into_iter().map(|pair| self.candidate(shared(pair, earlier))));
+            tuner.add(pairs.into_iter().map(|pair| self.candidate(shared(pair, earlier))).collect());
             for done in [0.45, 0.6] {
                 progress(done)?;
                 tuner.step();
@@ -100,14 +100,13 @@ impl Task<'_> {
     }
 
     fn on_all_rows(&self, candidates: &[Candidate], from: &Solution) -> Solution {
-        let rows: Vec<usize> = (0..self.examples.len()).collect();
-        let parts = design::matrix(candidates, self.examples, &rows);
-        let penalty = design::penalty(candidates, self.examples, &rows);
-        let problem = Problem { parts: &parts, penalty: &penalty, most_cg_steps: MOST_CG_STEPS };
-        let mut weights = from.flat(candidates);
-        // Within the pool, the solver's many short parallel steps need not wake a thread each.
-        parallel::join(|| problem.minimise(&mut weights, TOLERANCE), || ());
-        Solution::from_flat(&weights, candidates)
+        let rows: Vec<(usize, HeldOutBy)> = (0..self.examples.len()).map(|row| (row, HeldOutBy::NONE)).collect();
+        let design = Design::new(candidates, self.examples, &rows);
+        let problem =
+            Problem { parts: &design.parts, penalty: &design.penalty(candidates), most_cg_steps: MOST_CG_STEPS };
+        let mut weights = Solution::side_by_side(&[from], candidates);
+        problem.minimise(&mut weights, TOLERANCE);
+        Solution::from_flat(&in_lane(&weights, 0), candidates)
     }
 }
 

@@ -7,7 +7,7 @@ use cutline_core::sorting::Ordered;
 use foldhash::HashMap;
 
 use super::block::Block;
-use super::solver::ZERO;
+use super::penalty::ZERO;
 use super::weights::{OTHER, Uses, most_frequent, weight};
 use crate::learned::term::{Edges, TermKind};
 use crate::values::{PAIR_JOINER, range_of};

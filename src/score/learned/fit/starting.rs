@@ -3,9 +3,8 @@
 //! The score's ranges are expected to rise evenly in log-odds. The labels set how steeply, as one number. The fit then
 //! draws the term toward that line, where it draws any other term toward zero.
 
-use super::block::roundest_between;
 use super::examples::Examples;
-use super::solver::loss_and_chance;
+use super::lanes::chance_at;
 use super::weights::{Uses, Weight};
 use crate::learned::term::Edges;
 
@@ -13,29 +12,9 @@ use crate::learned::term::Edges;
 const EXPECTED_RISE: f64 = 4.0;
 /// The standard deviation of that expectation. Some dozens of labels can overturn it, as for a score that runs backwards.
 const DOUBT: f64 = 1.5;
-/// A score has about this many edges, of which the outermost leave half a percent of the values beyond them.
-const EDGES: usize = 36;
-const FURTHEST_EDGE: f64 = 5.3;
 const NEWTON_STEPS: usize = 12;
 /// The most by which one step moves the level or the rise, so that no step overshoots.
 const LONGEST_STEP: f64 = 1.5;
-
-/// Where the ranges of a score with these values begin. They are even in the log-odds of a value's rank, and so finest
-/// at both ends, where a rare kind of item lies.
-pub(crate) fn edges(mut values: Vec<f64>) -> Vec<f64> {
-    values.retain(|value| value.is_finite());
-    values.sort_unstable_by(f64::total_cmp);
-    let reach = (values.len() as f64).ln().min(FURTHEST_EDGE);
-    let mut edges: Vec<f64> = Vec::new();
-    for step in 0..=EDGES {
-        let (_, rank) = loss_and_chance(reach * (2.0 * step as f64 / EDGES as f64 - 1.0), true);
-        let Some(&below) = values.get((rank * (values.len() as f64 - 1.0)) as usize) else { continue };
-        let Some(&above) = values.get(values.partition_point(|&value| value <= below)) else { continue };
-        edges.push(roundest_between(below, above));
-    }
-    edges.dedup();
-    edges
-}
 
 /// Sets what each range of a score is expected to add.
 pub(crate) fn expect_rise(weights: &mut [Weight], uses: &Uses, edges: &Edges, examples: &Examples) {
@@ -67,7 +46,7 @@ fn likeliest_rise(heights: &[f64], items: &[[f64; 2]]) -> f64 {
         let mut gradient = [0.1 * level, stiffness * (rise - EXPECTED_RISE)];
         let mut curvature = [0.1, 0.0, stiffness];
         for (&height, [benign, real]) in heights.iter().zip(items) {
-            let (_, chance) = loss_and_chance(level + rise * height, true);
+            let chance = chance_at(level + rise * height);
             let error = (benign + real) * chance - real;
             let spread = (benign + real) * chance * (1.0 - chance);
             gradient = [gradient[0] + error, gradient[1] + error * height];

@@ -3,19 +3,18 @@
 //! The held-out loss is differentiated with respect to each term's firmness through the fit itself (Pedregosa,
 //! "Hyperparameter optimization with approximate gradient", 2016), so one more linear solve tunes all terms at once.
 
-use cutline_core::parallel;
 use cutline_core::sorting::Ordered;
 
-use super::LEAST_LABELS;
 use super::block::Block;
-use super::design::{Candidate, Solution, matrix, penalty, places};
-use super::examples::Examples;
+use super::design::{Candidate, Design, Solution, places};
+use super::examples::{Examples, LEAST_LABELS};
 use super::held_out::HeldOut;
+use super::lanes::{HeldOutBy, LANES, Lanes, chance_at, in_lane};
 use super::pairs::Residual;
-use super::solver::{Problem, loss_and_chance, slope};
+use super::solver::Problem;
 
-/// The rows are cut into this many stretches, which are held out one at a time.
-const STRETCHES: usize = 4;
+/// The rows are cut into this many stretches, which are held out one at a time: each by a lane of the solver.
+const STRETCHES: usize = LANES;
 /// Every stretch takes its turn, so that no one of them decides, unless the later ones have this many rows of the rarer
 /// kind.
 const PLENTY_HELD_OUT: usize = 3000;
@@ -27,7 +26,7 @@ const MOST_ROWS_OF_A_KIND: usize = 50_000;
 const LEAST_OF_THE_COMMONER: usize = 4000;
 const COMMONER_PER_RARER: usize = 20;
 /// A fit within tuning is rough, since it only has to show which way each firmness should move.
-const TOLERANCE: f64 = 0.1;
+const TOLERANCE: f32 = 0.1;
 const MOST_CG_STEPS: usize = 4;
 /// The most by which one step moves a term's firmness.
 const REACH: f64 = 1.2;
@@ -50,30 +49,14 @@ struct Fold {
     solution: Solution,
 }
 
-impl Fold {
-    /// Fits again, and returns for each family of each candidate how much the held-out loss would gain from more firmness.
-    fn refit(&mut self, candidates: &[Candidate], examples: &Examples) -> Vec<[f64; 2]> {
-        let penalty = &penalty(candidates, examples, &self.fitted);
-        let parts = &matrix(candidates, examples, &self.fitted);
-        let problem = Problem { parts, penalty, most_cg_steps: MOST_CG_STEPS };
-        let mut weights = self.solution.flat(candidates);
-        let end = problem.minimise(&mut weights, TOLERANCE);
-        self.solution = Solution::from_flat(&weights, candidates);
-        let held_out = slope(&matrix(candidates, examples, &self.held_out), &weights);
-        let pulls = penalty.pulls(&weights);
-        let wished = penalty.stretches(&problem.solve(&end, &held_out.gradient));
-        let benefits: Vec<f64> = pulls.iter().zip(wished).map(|(pull, wished)| pull * wished).collect();
-        let terms = candidates.iter().zip(places(candidates));
-        terms
-            .map(|(term, places)| term.families().map(|family| benefits[places.clone()][family].iter().sum()))
-            .collect()
-    }
-}
-
 /// The terms that are in the running, and the folds on which they are judged.
 pub(crate) struct Tuner<'a> {
-    pub candidates: Vec<Candidate>,
+    candidates: Vec<Candidate>,
+    /// The regression on the candidates, kept from one step to the next while they stay the same.
+    design: Option<Design>,
     examples: &'a Examples,
+    /// The rows that tuning looks at. The fold that holds a row out has the lane of its place in `folds`.
+    rows: Vec<(usize, HeldOutBy)>,
     folds: Vec<Fold>,
     /// How many rows of the rarer kind are held out, in all folds.
     held_out: usize,
@@ -96,34 +79,64 @@ impl<'a> Tuner<'a> {
         let stretches = stretches(&rows, examples, cut);
         let mut folds = Vec::new();
         let mut held = 0;
+        let mut holders = [HeldOutBy::NONE; STRETCHES];
         for stretch in (0..STRETCHES).rev().filter(|_| examples.rarer() >= LEAST_LABELS) {
             let (held_out, fitted): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| stretches[row] == stretch);
             if held < PLENTY_HELD_OUT && !held_out.is_empty() && count_rarer(&fitted, examples) > 0 {
                 held += count_rarer(&held_out, examples);
                 let real = fitted.iter().filter(|&&row| examples.real[row]).count() as f64;
                 let start = (real / (fitted.len() as f64 - real)).ln();
+                holders[stretch] = HeldOutBy::lane(folds.len());
                 folds.push(Fold { fitted, held_out, solution: Solution { start, weights: Vec::new() } });
             }
         }
         let sampling_shift = (benign_step as f64 / real_step as f64).ln();
-        Tuner { candidates, examples, folds, held_out: held, sampling_shift }
+        let rows = rows.into_iter().map(|row| (row, holders[stretches[row]])).collect();
+        Tuner { candidates, design: None, examples, rows, folds, held_out: held, sampling_shift }
     }
 
     pub(crate) fn has_folds(&self) -> bool {
         !self.folds.is_empty()
     }
 
+    pub(crate) fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    pub(crate) fn add(&mut self, more: Vec<Candidate>) {
+        if !more.is_empty() {
+            self.design = None;
+        }
+        self.candidates.extend(more);
+    }
+
     /// Fits, and then moves each term's firmness the way that lowers the held-out loss.
     pub(crate) fn step(&mut self) {
-        let candidates = &self.candidates;
-        let examples = self.examples;
-        let benefits = parallel::map_items(&mut self.folds, |fold| fold.refit(candidates, examples));
-        for (index, candidate) in self.candidates.iter_mut().enumerate() {
-            for (family, firmness) in candidate.firmness.iter_mut().enumerate() {
-                let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index][family]).sum();
+        let benefits = self.refit();
+        let all_places: Vec<_> = places(&self.candidates).collect();
+        for (candidate, places) in self.candidates.iter_mut().zip(all_places) {
+            for (family, firmness) in candidate.families().into_iter().zip(&mut candidate.firmness) {
+                let by_fold: Lanes = benefits[places.clone()][family].iter().sum();
+                let benefit = f64::from(by_fold.as_array()[..self.folds.len()].iter().sum::<f32>());
                 *firmness += REACH * benefit / (benefit.abs() + CHANCE_BENEFIT);
             }
         }
+    }
+
+    /// Fits every fold again, and returns for each weight how much the held-out loss would gain from more firmness.
+    fn refit(&mut self) -> Vec<Lanes> {
+        let candidates = &self.candidates;
+        let design = self.design.get_or_insert_with(|| Design::new(candidates, self.examples, &self.rows));
+        let penalty = &design.penalty(candidates);
+        let problem = Problem { parts: &design.parts, penalty, most_cg_steps: MOST_CG_STEPS };
+        let solutions: Vec<&Solution> = self.folds.iter().map(|fold| &fold.solution).collect();
+        let mut weights = Solution::side_by_side(&solutions, candidates);
+        let end = problem.minimise(&mut weights, TOLERANCE);
+        for (lane, fold) in self.folds.iter_mut().enumerate() {
+            fold.solution = Solution::from_flat(&in_lane(&weights, lane), candidates);
+        }
+        let wished = problem.solve(&end, &end.held_out_gradient(&design.parts));
+        penalty.products(&weights, &wished)
     }
 
     /// Measures each term's gain under the last fit, and says for each term whether it stays, as `keeps` decides. The
@@ -168,6 +181,9 @@ impl<'a> Tuner<'a> {
             let mut kept = kept.iter();
             fold.solution.weights.retain(|_| kept.next() == Some(&true));
         }
+        if kept.contains(&false) {
+            self.design = None;
+        }
         let mut kept = kept.iter();
         self.candidates.extract_if(.., |_| kept.next() != Some(&true)).collect()
     }
@@ -179,7 +195,7 @@ impl<'a> Tuner<'a> {
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
         let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
         let residuals = rows.into_iter().map(|row| {
-            let (_, chance) = loss_and_chance(solution.log_odds(&self.candidates, row), true);
+            let chance = chance_at(solution.log_odds(&self.candidates, row));
             let error = f64::from(examples.real[row]) - chance;
             let count = examples.counts[row];
             Residual { row, error: count * error, curvature: count * chance * (1.0 - chance) }
@@ -209,10 +225,10 @@ impl<'a> Tuner<'a> {
         Solution::from_flat(&mean, &self.candidates)
     }
 
-    /// Where a fit to all rows may begin.
-    pub(crate) fn solution(&self) -> Solution {
+    /// The candidates, and where a fit of them to all rows may begin.
+    pub(crate) fn finish(self) -> (Vec<Candidate>, Solution) {
         let mean = self.mean_solution();
-        Solution { start: mean.start - self.sampling_shift, ..mean }
+        (self.candidates, Solution { start: mean.start - self.sampling_shift, ..mean })
     }
 }
 

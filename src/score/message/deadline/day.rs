@@ -182,6 +182,8 @@ fn numeric(word: &str) -> Option<Day> {
     if !word.starts_with(|first: char| first.is_ascii_digit()) {
         return None;
     }
+    // A number by itself is no date, and is far commoner than one.
+    word.find(['/', '-', '.'])?;
     let has_slash = word.contains('/');
     let parts: Vec<&str> = word.split(['/', '-', '.']).collect();
 

@@ -9,6 +9,7 @@ mod cue;
 mod day;
 mod named;
 mod resolve;
+mod starts;
 #[cfg(test)]
 mod tests;
 mod when;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use self::day::Words;
 pub(crate) use self::resolve::{DateOrder, Due, Sent};
 use self::resolve::{Lean, days_between, resolve};
+use self::starts::STARTS;
 use self::when::When;
 use super::stance::{self, Stance};
 use super::tokens::{Tokens, ends_sentence};
@@ -35,10 +37,16 @@ pub(crate) struct Deadline {
 pub(crate) fn find(tokens: &Tokens, sent: Sent, order: DateOrder) -> Vec<Deadline> {
     let mut deadlines = Vec::new();
     let mut mentioned = None;
+    let starts = &*STARTS;
     for range in tokens.sentences() {
         let sentence = Sentence { words: &tokens.words[range.clone()], sent, order };
         let mut at = 0;
+        let openings = &tokens.openings[range.clone()];
         while at < range.len() {
+            if !starts.allow(openings, at) {
+                at += 1;
+                continue;
+            }
             let step = sentence.dated(at, &mut mentioned).or_else(|| sentence.tied_to_event(at, mentioned));
             let (end, found) = step.unwrap_or((at + 1, None));
             if let Some(Found { start, due, when }) = found {

@@ -76,3 +76,52 @@ fn the_evidence_is_the_limit_word_and_its_date() {
     let found = deadlines(phrase, sent("2026-03-11T10:00+00:00"), DateOrder::Nearest);
     assert_eq!(&phrase[found[0].range.clone()], "no later than Friday at 3pm");
 }
+
+/// Every word that the grammar's source has in quotes.
+fn words_of_the_grammar() -> Vec<&'static str> {
+    let sources = [include_str!("day.rs"), include_str!("when.rs"), include_str!("cue.rs"), include_str!("mod.rs")];
+    let lines = sources.into_iter().flat_map(str::lines).filter(|line| !line.trim_start().starts_with("//"));
+    let mut words: Vec<&str> = lines.flat_map(|line| line.split('"').skip(1).step_by(2)).collect();
+    words.retain(|word| !word.is_empty() && !word.contains(|c: char| c.is_uppercase()));
+    words.extend(["7", "7/8", "2026-08-07", "17:30", "call"]);
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
+/// The runs of words that the grammar's source has in one pattern, such as `["the", "end", "of", …]`, with one of each
+/// set of alternatives.
+fn patterns_of_the_grammar(random: &mut fastrand::Rng) -> Vec<Vec<&'static str>> {
+    let sources = [include_str!("day.rs"), include_str!("when.rs"), include_str!("cue.rs")];
+    let patterns = sources.into_iter().flat_map(|source| source.split('[')).filter_map(|rest| rest.split(']').next());
+    let mut runs = Vec::new();
+    for pattern in patterns.filter(|pattern| pattern.contains('"') && !pattern.contains('\n')) {
+        let choices = pattern.split(", ").map(|choice| Vec::from_iter(choice.split('"').skip(1).step_by(2)));
+        runs.push(choices.filter_map(|words| random.choice(words)).collect());
+    }
+    runs
+}
+
+#[test]
+fn nothing_starts_where_the_lists_of_starts_say_that_nothing_can() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let vocabulary = words_of_the_grammar();
+    let mut runs: Vec<Vec<&str>> = (0..8).flat_map(|_| patterns_of_the_grammar(&mut random)).collect();
+    runs.extend(vocabulary.iter().map(|word| vec![*word]));
+    let mut found = 0;
+    for run in &runs {
+        for ending in
+            [&["call"][..], &["7"], &["7", "th"], &["friday"], &["pm"], &["of", "may"], &["week"], &["2", "days"]]
+        {
+            let words = [&[*random.choice(&vocabulary).unwrap()], &run[..], ending].concat();
+            let openings = crate::message::openings::openings_of(&words);
+            let sentence = Sentence { words: &words, sent: sent("2026-03-11T10:00-05:00"), order: DateOrder::Nearest };
+            for at in 0..words.len() {
+                let starts_here = sentence.dated(at, &mut None).or_else(|| sentence.tied_to_event(at, None)).is_some();
+                assert!(!starts_here || STARTS.allow(&openings, at), "{words:?} at {at}");
+                found += usize::from(starts_here);
+            }
+        }
+    }
+    assert!(found > 2000, "only {found} expressions were tried");
+}

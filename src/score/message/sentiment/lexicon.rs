@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::label::Label;
+use crate::message::openings::Openings;
 use crate::message::phrases::Phrases;
 
 /// This project's or the owner's word on a phrase. Without a valence, VADER's rating stands.
@@ -55,7 +56,11 @@ impl From<BTreeMap<String, f64>> for Lexicon {
         let owners = ratings.iter().filter(|(_, valence)| !valence.is_nan()).map(|(phrase, valence)| {
             (phrase.as_str(), Correction { valence: Some(valence.clamp(-4.0, 4.0)), feeling: None })
         });
-        Self(built_in.chain(owners).collect())
+        let mut phrases: Phrases<Correction> = built_in.chain(owners).collect();
+        for word in VADER_VALENCES.keys() {
+            phrases.openings.add(&[word]);
+        }
+        Self(phrases)
     }
 }
 
@@ -66,6 +71,11 @@ impl Default for Lexicon {
 }
 
 impl Lexicon {
+    /// Where a word or a phrase may have a rating.
+    pub(crate) fn openings(&self) -> &Openings {
+        &self.0.openings
+    }
+
     /// The rating of the phrase that `words` starts with; a word with no tone has a valence of 0.
     pub(crate) fn starting(&self, words: &[&str]) -> Rating {
         match self.0.starting(words) {
@@ -79,10 +89,11 @@ impl Lexicon {
     }
 }
 
+static VADER_VALENCES: LazyLock<HashMap<&str, f64>> = LazyLock::new(vader_valences);
+
 /// VADER's rating of a word or a face, or 0 when VADER has none.
 fn vader_valence(word: &str) -> f64 {
-    static VALENCES: LazyLock<HashMap<&str, f64>> = LazyLock::new(vader_valences);
-    VALENCES.get(word).copied().unwrap_or(0.0)
+    VADER_VALENCES.get(word).copied().unwrap_or(0.0)
 }
 
 fn vader_valences() -> HashMap<&'static str, f64> {

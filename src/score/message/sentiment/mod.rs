@@ -7,6 +7,7 @@ mod label;
 mod lexicon;
 mod negation;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 pub(crate) use self::label::Label;
@@ -82,13 +83,14 @@ fn read_sentence(
 ) -> Vec<ToneWord> {
     let mut found = Vec::new();
     let sentence = &tokens.words[range.clone()];
-    let turn = sentence.iter().position(|word| matches!(*word, "but" | "however"));
+    let turn = LazyCell::new(|| sentence.iter().position(|word| matches!(*word, "but" | "however")));
     let exclamations = sentence.iter().rev().take(4).filter(|word| **word == "!").count();
     let emphasis = 1.0 + EXCLAMATION * exclamations as f64;
     // A word inside one rated phrase must not also negate the next: "not working, awful".
     let mut at = 0;
     let mut free_from = 0;
-    while at < sentence.len() {
+    while let Some(next) = lexicon.openings().next_in(&tokens.openings[range.clone()], at) {
+        at = next;
         let rating = lexicon.starting(&sentence[at..]);
         let end = at + rating.length;
         let words = range.start + at..range.start + end;

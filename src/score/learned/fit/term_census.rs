@@ -1,0 +1,192 @@
+//! Counts the rows that have each word, pair and piece, to choose those that a model lists.
+//!
+//! The texts are first turned into numbers, one for each distinct word. A word is then cut into pieces only once, and a
+//! pair is two numbers.
+
+use cutline_core::parallel;
+use foldhash::HashMap;
+
+use crate::values::{Coded, Cutter, LONGEST_WORD_BYTES, WordKey, folded, keyed_words, without_markup};
+
+/// A term, and how many rows have it.
+type Counted = (String, u32);
+
+/// The `most` commonest words and pairs of these rows, and as many pieces, commonest first.
+pub(super) fn commonest_terms(columns: &[Coded], rows: &[usize], most: usize) -> (Vec<Counted>, Vec<Counted>) {
+    let run = rows.len().div_ceil(parallel::threads());
+    let runs = parallel::map_runs_of(run, rows.len(), |run| Numbered::of(columns, &rows[run]));
+    let texts = runs.into_iter().reduce(Numbered::joined).unwrap_or_default();
+    let (pairs, (mut words, pieces)) = parallel::join(|| texts.pairs(most), || (texts.words(), texts.pieces()));
+    words.extend(pairs);
+    parallel::join(|| commonest(words, most), || commonest(pieces, most))
+}
+
+/// The `most` terms with the greatest counts, greatest first, and equals by their spelling.
+pub(super) fn commonest<T: Ord>(mut terms: Vec<(T, u32)>, most: usize) -> Vec<(T, u32)> {
+    let least = least_among(terms.iter().map(|(_, count)| *count).collect(), most);
+    terms.retain(|(_, count)| *count >= least);
+    terms.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    terms.truncate(most);
+    terms
+}
+
+/// The least of the `most` greatest counts, or zero when there are no more counts than that.
+fn least_among(mut counts: Vec<u32>, most: usize) -> u32 {
+    counts.len().checked_sub(most).map_or(0, |place| *counts.select_nth_unstable(place).1)
+}
+
+/// Gives each distinct term a number.
+#[derive(Default)]
+struct Numbering {
+    numbers: HashMap<WordKey, u32>,
+    terms: Vec<String>,
+}
+
+impl Numbering {
+    #[inline]
+    fn number(&mut self, key: WordKey, term: impl FnOnce() -> String) -> u32 {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.terms.push(term());
+            self.terms.len() as u32 - 1
+        })
+    }
+}
+
+/// How many rows have had a term.
+#[derive(Clone, Copy, Default)]
+struct RowCount {
+    rows: u32,
+    /// The last of those rows, counted from one.
+    last: u32,
+}
+
+impl RowCount {
+    #[inline]
+    fn add(&mut self, row: u32) {
+        *self = RowCount { rows: self.rows + u32::from(self.last != row), last: row };
+    }
+}
+
+/// Texts as the numbers of their words.
+#[derive(Default)]
+struct Numbered {
+    words: Numbering,
+    /// For each row, the number of each word, and whether the word makes a pair with the word before it.
+    rows: Vec<Vec<(u32, bool)>>,
+}
+
+impl Numbered {
+    fn of(columns: &[Coded], rows: &[usize]) -> Numbered {
+        let mut texts = Numbered::default();
+        let mut numbers = Vec::new();
+        for &row in rows {
+            numbers.clear();
+            for column in columns {
+                let text = without_markup(column.text(row));
+                for word in keyed_words(&text) {
+                    let number = texts.words.number(word.key, || folded(&text[word.span]));
+                    numbers.push((number, word.pair_start.is_some()));
+                }
+            }
+            texts.rows.push(numbers.clone());
+        }
+        texts
+    }
+
+    fn joined(mut self, mut other: Numbered) -> Numbered {
+        let words = other.words.terms.into_iter();
+        let numbers: Vec<u32> = words.map(|word| self.words.number(WordKey::of(&word), || word)).collect();
+        for (number, _) in other.rows.iter_mut().flatten() {
+            *number = numbers[*number as usize];
+        }
+        self.rows.append(&mut other.rows);
+        self
+    }
+
+    /// Most long phrases are met only once, so they must be in two rows.
+    fn words(&self) -> Vec<Counted> {
+        let mut counts = vec![RowCount::default(); self.words.terms.len()];
+        for (words, row) in self.rows.iter().zip(1..) {
+            for &(word, _) in words {
+                counts[word as usize].add(row);
+            }
+        }
+        let words = self.words.terms.iter().zip(counts);
+        let words = words.filter(|(word, count)| count.rows > 1 || word.len() <= LONGEST_WORD_BYTES);
+        words.map(|(word, count)| (word.clone(), count.rows)).collect()
+    }
+
+    /// The pieces that are in two rows.
+    fn pieces(&self) -> Vec<Counted> {
+        let mut pieces = Numbering::default();
+        let mut cutter = Cutter::default();
+        let mut of_words = Vec::new();
+        let mut starts = vec![0];
+        for word in &self.words.terms {
+            cutter.each_piece(word, |_, piece| of_words.push(pieces.number(WordKey::of(piece), || piece.to_owned())));
+            starts.push(of_words.len());
+        }
+        let mut counts = vec![RowCount::default(); pieces.terms.len()];
+        for (words, row) in self.rows.iter().zip(1..) {
+            for &(word, _) in words {
+                for &piece in &of_words[starts[word as usize]..starts[word as usize + 1]] {
+                    counts[piece as usize].add(row);
+                }
+            }
+        }
+        let counted = pieces.terms.into_iter().zip(counts).map(|(piece, count)| (piece, count.rows));
+        counted.filter(|(_, rows)| *rows > 1).collect()
+    }
+
+    /// The pairs that are in two rows, less some that cannot be among the `most` commonest.
+    fn pairs(&self, most: usize) -> Vec<Counted> {
+        let mut counts: HashMap<(u32, u32), RowCount> = HashMap::default();
+        counts.reserve(self.rows.iter().map(Vec::len).sum::<usize>() / 3);
+        for (words, row) in self.rows.iter().zip(1..) {
+            for pair in words.windows(2).filter(|pair| pair[1].1) {
+                counts.entry((pair[0].0, pair[1].0)).or_default().add(row);
+            }
+        }
+        let least =
+            least_among(counts.values().map(|count| count.rows).filter(|&rows| rows > 1).collect(), most).max(2);
+        let words = &self.words.terms;
+        let common = counts.into_iter().filter(|(_, count)| count.rows >= least);
+        common.map(|((a, b), count)| ([&*words[a as usize], &*words[b as usize]].join(" "), count.rows)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use cutline_core::queue::testing::seeded;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::values::{each_term, is_piece};
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn the_counts_are_those_of_every_term_in_turn(
+            texts in prop::collection::vec("((Down|downs|STRASSE|Straße|a_very_long_name_indeed|장애|it's|7|\\?)( |\\. )){0,9}", 1..12),
+            most in 1..30usize,
+        ) {
+            let mut counts: BTreeMap<String, u32> = BTreeMap::new();
+            for text in &texts {
+                let mut terms = BTreeSet::new();
+                each_term(text, |_, term, _| _ = terms.insert(term.to_owned()));
+                for term in terms {
+                    *counts.entry(term).or_default() += 1;
+                }
+            }
+            counts.retain(|term, rows| *rows > 1 || !is_piece(term) && !term.contains(' '));
+            let (pieces, words) = counts.into_iter().partition(|(term, _)| is_piece(term));
+
+            let rows: Vec<usize> = (0..texts.len()).collect();
+            let column = Coded { codes: (0..texts.len() as u32).collect(), texts: texts.into_iter().map(Into::into).collect() };
+            prop_assert_eq!(commonest_terms(&[column], &rows, most), (commonest(words, most), commonest(pieces, most)));
+        }
+    }
+}

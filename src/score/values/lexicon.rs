@@ -1,0 +1,172 @@
+//! Finds a model's listed terms in a text, with one look-up for a word and all its pieces.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::shares::FoundTerms;
+use super::word_key::WordKey;
+use super::words::{Cutter, is_piece, is_syllabic, keyed_words, push_folded};
+
+/// The words, pairs and pieces that a model lists. A term's place is its position in that list.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lexicon {
+    /// Each word that is listed, or is half of a listed pair.
+    words: HashMap<WordKey, Entry>,
+    /// By the numbers of the two words.
+    pairs: HashMap<(u32, u32), u32>,
+    pieces: HashMap<WordKey, u32>,
+    /// The places of each entry's listed pieces, and then its own.
+    places: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    number: u32,
+    /// Its part of [`Lexicon::places`].
+    places: Range<u32>,
+    knowledge: WordKnowledge,
+}
+
+/// How much a model knows of one word.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct WordKnowledge {
+    pub is_listed: bool,
+    pub pieces: u32,
+    pub listed_pieces: u32,
+    pub is_syllabic: bool,
+    /// Digits and marks look the same in every language.
+    pub has_letters: bool,
+}
+
+/// What [`Lexicon::read`] has just added to the found terms.
+pub(crate) enum Finding {
+    /// The listed pieces of a word, and the word itself if that is listed.
+    Word { key: WordKey, span: Range<usize>, knowledge: WordKnowledge },
+    /// A listed pair.
+    Pair { place: u32, span: Range<usize>, has_letters: bool },
+}
+
+impl Lexicon {
+    pub(crate) fn new<'a>(terms: impl Iterator<Item = &'a str>) -> Lexicon {
+        let mut lexicon = Lexicon::default();
+        let mut words = Vec::new();
+        let mut pairs = Vec::new();
+        for (term, place) in terms.zip(0..) {
+            match term.split_once(' ') {
+                Some(halves) => pairs.push((halves, place)),
+                None if is_piece(term) => _ = lexicon.pieces.insert(WordKey::of(term), place),
+                None => words.push((term, place)),
+            }
+        }
+        let mut cutter = Cutter::default();
+        for (word, place) in words {
+            lexicon.enter(word, Some(place), &mut cutter);
+        }
+        for ((first, second), place) in pairs {
+            let numbers = (lexicon.enter(first, None, &mut cutter), lexicon.enter(second, None, &mut cutter));
+            lexicon.pairs.insert(numbers, place);
+        }
+        lexicon
+    }
+
+    /// The word's number, after making its entry if it has none.
+    fn enter(&mut self, word: &str, place: Option<u32>, cutter: &mut Cutter) -> u32 {
+        let number = self.words.len() as u32;
+        let entry = self.words.entry(WordKey::of(word)).or_insert_with(|| {
+            let start = self.places.len() as u32;
+            let knowledge = find_pieces(&self.pieces, word, cutter, &mut self.places);
+            self.places.extend(place);
+            let knowledge = WordKnowledge { is_listed: place.is_some(), ..knowledge };
+            Entry { number, places: start..self.places.len() as u32, knowledge }
+        });
+        entry.number
+    }
+
+    /// Adds the terms of `text` to `found`. `visit` is called after each word, and after each listed pair.
+    #[inline]
+    pub(crate) fn read(&self, text: &str, found: &mut FoundTerms, mut visit: impl FnMut((Finding, &FoundTerms))) {
+        let mut cutter = Cutter::default();
+        let mut spelling = String::new();
+        let mut previous: Option<&Entry> = None;
+        for word in keyed_words(text) {
+            let entry = self.words.get(&word.key);
+            let knowledge = if let Some(entry) = entry {
+                found.places.extend_from_slice(&self.places[entry.places.start as usize..entry.places.end as usize]);
+                entry.knowledge
+            } else {
+                spelling.clear();
+                push_folded(&mut spelling, &text[word.span.clone()]);
+                find_pieces(&self.pieces, &spelling, &mut cutter, &mut found.places)
+            };
+            found.terms += knowledge.pieces as usize + 1 + usize::from(word.pair_start.is_some());
+            visit((Finding::Word { key: word.key, span: word.span.clone(), knowledge }, found));
+            if let (Some(start), Some(first), Some(second)) = (word.pair_start, previous, entry)
+                && let Some(&place) = self.pairs.get(&(first.number, second.number))
+            {
+                found.places.push(place);
+                let has_letters = first.knowledge.has_letters || second.knowledge.has_letters;
+                visit((Finding::Pair { place, span: start..word.span.end, has_letters }, found));
+            }
+            previous = entry;
+        }
+    }
+}
+
+/// Appends the places of a word's listed `pieces`.
+fn find_pieces(
+    pieces: &HashMap<WordKey, u32>,
+    word: &str,
+    cutter: &mut Cutter,
+    places: &mut Vec<u32>,
+) -> WordKnowledge {
+    let before = places.len();
+    let mut all = 0;
+    cutter.each_piece(word, |_, piece| {
+        all += 1;
+        places.extend(pieces.get(&WordKey::of(piece)));
+    });
+    WordKnowledge {
+        is_listed: false,
+        pieces: all,
+        listed_pieces: (places.len() - before) as u32,
+        is_syllabic: is_syllabic(word),
+        has_letters: word.contains(char::is_alphabetic),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cutline_core::queue::testing::seeded;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::values::each_term;
+
+    const TEXT: &str =
+        "((Down|downs|STRASSE|Straße|a_very_long_name_indeed|장애때문|장애|it's|7|\\?|é)( |\\. |, |)){0,14}";
+
+    fn terms_of(text: &str) -> Vec<String> {
+        let mut terms = Vec::new();
+        each_term(text, |_, term, _| terms.push(term.to_owned()));
+        terms
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn it_finds_what_looking_up_every_term_finds(learned in TEXT, text in TEXT, step in 1..4usize) {
+            let mut listed = terms_of(&learned);
+            listed.sort();
+            listed.dedup();
+            let listed: Vec<String> = listed.into_iter().step_by(step).collect();
+            let mut found = FoundTerms::default();
+            Lexicon::new(listed.iter().map(String::as_str)).read(&text, &mut found, |_| {});
+
+            let terms = terms_of(&text);
+            let places = terms.iter().filter_map(|term| listed.iter().position(|own| own == term)).map(|place| place as u32);
+            prop_assert_eq!((found.places, found.terms), (places.collect::<Vec<_>>(), terms.len()));
+        }
+    }
+}
