@@ -115,7 +115,7 @@ fn first_pull(source: &Path, open_only: bool, request: &mut Request) -> Result<P
     tui::require_terminal()?;
     let pulls = Pulls::first(&mut source, scope, &mut pull::progress())?;
     request.inputs = pulls.newest();
-    request.store.get_or_insert_with(|| source.usual_store());
+    request.join_store_of_source(source.path())?;
     Ok(pulls)
 }
 

@@ -36,11 +36,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
+    let is_store_typed = args.queues.options.store().is_some();
+    let request = args.queues.measuring()?;
+    let lacking_store = request.store_path().filter(|path| request.store.is_some() && !path.exists());
     // A policy's store is made at its first use, but a check against a mistyped store would pass without its reviews.
-    if let Some(store) = args.queues.options.store().filter(|store| args.check && !store.exists()) {
+    if let Some(store) = lacking_store.as_ref().filter(|_| args.check && is_store_typed) {
         bail!("there is no store at {} to check against", store.display());
     }
-    let request = args.queues.measuring()?;
     if args.check {
         request.selection.refuse_conditions("--check")?;
     }
@@ -52,7 +54,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let slices = if args.by.is_empty() { None } else { Some(evaluation.slices(&by)?) };
     let backtest = if args.backtest { Some(split(&evaluation)?) } else { None };
     let backtest_result = backtest.as_ref().map(|backtest| try_out(backtest, &mut evaluation));
-    if let Some(path) = evaluation.request.store.as_ref().filter(|path| !path.exists()) {
+    if let Some(path) = lacking_store {
         console::warn(format!("There is no store at {}, so no review was read.", path.display()));
     }
     let output = if args.json {

@@ -12,7 +12,7 @@ pub struct NamedStore {
     /// The queue whose store is meant
     #[arg(value_name = "QUEUE")]
     queue: Option<PathBuf>,
-    /// The store [default: the queue's file name plus .cutline]
+    /// The store [default: the policy's, or the queue's file name plus .cutline]
     #[arg(long, value_name = "PATH")]
     store: Option<PathBuf>,
     /// A policy file that names the store
@@ -36,7 +36,7 @@ impl NamedStore {
 
     /// A store that is not there is refused, since stopping a mistyped one would leave the real one running.
     pub fn existing_path(&self) -> Result<PathBuf> {
-        let path = self.to_request()?.store_path();
+        let path = self.to_request()?.policys_store_path();
         let path = path.ok_or_eyre("name the store with --store PATH, a --policy that names it, or its queue")?;
         ensure!(path.exists(), "there is no store at {}; `cutline apply` and `cutline run` make one", path.display());
         Ok(path)

@@ -108,7 +108,7 @@ struct Deciding {
     /// Settle a doubt by saying that the guess is right: severity, verdict, confidence, direction, scale, model or rule
     #[arg(long, value_name = "DOUBT", value_delimiter = ',')]
     accept: Vec<Doubt>,
-    /// Where reviews and closures are kept [default: the queue's file name plus .cutline]
+    /// Where reviews and closures are kept [default: the policy's, or the queue's file name plus .cutline]
     #[arg(long, value_name = "PATH")]
     store: Option<PathBuf>,
 }

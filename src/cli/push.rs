@@ -65,8 +65,13 @@ pub struct Writing {
 pub fn run(args: Args) -> Result<Answer> {
     let mut source = pull::open(&args.source)?;
     let policy = args.policy.as_deref().map(PolicyFile::read).transpose()?;
-    let of_policy = policy.as_ref().and_then(|policy| policy.store.clone());
-    let store = args.store.clone().or(of_policy).unwrap_or_else(|| source.usual_store());
+    let mut request = policy.clone().unwrap_or_default();
+    request.store = args.store.clone().or(request.store);
+    let store = if args.writing.yes {
+        request.join_store_of_source(source.path())?
+    } else {
+        request.store_of_source(source.path())
+    };
     if args.log {
         return list_log(&store, &source.stamp, args.json);
     }

@@ -33,7 +33,7 @@ pub fn price(evaluation: &Evaluation) -> String {
 pub fn write_policy(evaluation: &Evaluation, output: &Output) -> Result<()> {
     let now = evaluation.request.now.unwrap_or_else(Timestamp::now);
     let mut file = PolicyFile::signed(evaluation, output.path(), now)?;
-    let sentences = file.take_over_from(output)?;
+    let sentences = file.take_over_from(output, &evaluation.request)?;
     file.write(output)?;
     for sentence in sentences {
         console::say(&sentence);

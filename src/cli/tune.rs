@@ -50,11 +50,6 @@ pub fn run(args: Args) -> Result<Answer> {
         console::say(&format!("Saved {}.", output.path().display()));
         if tuning.best.is_some() {
             console::say(&saving::price(&evaluation));
-            if evaluation.request.store.is_none() {
-                console::say(
-                    "The policy names no store. Give every run the same --store, or each queue has a test and a stop of its own.",
-                );
-            }
         }
     }
     let report =

@@ -40,6 +40,8 @@ pub(crate) struct App {
     layers: Stack,
     toast: Option<Toast>,
     mouse: Mouse,
+    /// The last key was Ctrl-C.
+    was_interrupted: bool,
     /// What the last frame left clickable, and how much fitted on it.
     drawn: Drawn,
     /// Work that waits for the loop to hand it to a thread.
@@ -79,6 +81,7 @@ impl App {
             layers: Stack { views: Panel::ALL.map(views::create).into(), tour: None, dialog: None },
             toast,
             mouse: Mouse::default(),
+            was_interrupted: false,
             drawn: Drawn::default(),
             jobs: Vec::new(),
             terminal_commands: Vec::new(),
@@ -119,7 +122,7 @@ impl App {
         }
     }
 
-    /// Ctrl-C always quits, and Esc first cancels a drag. Any other key goes to the dialog before the key table.
+    /// Ctrl-C works over any dialog, and Esc first cancels a drag. Any other key goes to the dialog before the key table.
     fn press(&mut self, key: KeyEvent) {
         self.toast = None;
         // During a drag the figures go on showing their change since the drag began.
@@ -127,8 +130,9 @@ impl App {
             self.ui.moved_from = None;
         }
         if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
-            return self.carry_out(Effect::Quit(None));
+            return self.interrupt();
         }
+        self.was_interrupted = false;
         let taken = match key.code {
             KeyCode::Esc => self.mouse.let_go().or(self.layers.dialog.as_ref().map(|_| Action::Back)),
             _ => self.layers.dialog.as_mut().and_then(|dialog| dialog.key(key)),
@@ -137,6 +141,15 @@ impl App {
             Some(action) => self.update(action),
             None if self.layers.dialog.is_none() => self.with_context(|_, cx| actions::global::say_where(key, cx)),
             None => {}
+        }
+    }
+
+    /// Ctrl-C asks about unsaved work as the key for quitting does. A second one in a row quits whatever is unsaved.
+    fn interrupt(&mut self) {
+        if std::mem::replace(&mut self.was_interrupted, true) {
+            self.carry_out(Effect::Quit(None));
+        } else {
+            self.with_context(|_, cx| actions::saving::quit(cx));
         }
     }
 

@@ -4,6 +4,7 @@ use cutline_app::state::{Content, TriageState};
 use cutline_core::policy::{Counts, Outcome};
 use cutline_core::queue::{Role, Warning, WarningKind};
 use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::dashboard::WOULD_CLOSE;
 use cutline_engine::explain::format::capitalised;
 use cutline_engine::explain::terms::{ItemKind, Terms};
 use cutline_engine::store::{Review, Stamp};
@@ -14,6 +15,7 @@ pub(crate) fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String 
     match outcome {
         Outcome::Missed => "MISSED".to_owned(),
         Outcome::Escalated => evaluation.words.escalated.clone(),
+        Outcome::Closed if evaluation.is_under_a_stop() => WOULD_CLOSE.to_owned(),
         Outcome::Closed => evaluation.words.closed.clone(),
         other => other.name().to_owned(),
     }

@@ -84,6 +84,9 @@ fn number(steps: &mut Steps, wanted: &Number, operator: Operator, column: &Colum
         let as_version = format!("({} {sign} {minor})", dialect.integer_part(text, 2));
         arms.push((dialect.matches(text, &format!("{whole}[.]{PART}")), if_agreed(&holds, &as_version)));
     }
+    if let Some(year) = wanted.as_year() {
+        arms.push((dialect.matches(text, day::DATE), format!("(left({text}, 4) {sign} '{year}')")));
+    }
     Ok(case(arms, Some(&holds)))
 }
 

@@ -19,7 +19,7 @@ pub enum Pile {
     Mine,
     WithOthers,
     Snoozed,
-    /// The setting on screen would close it.
+    /// The setting on screen would close it. Under a stop, it was also closed before the stop.
     Closing,
     /// A person has decided it, here or in its console.
     Decided,
@@ -79,7 +79,7 @@ impl Piles {
             _ if settled[row] && !is_blind => Pile::Decided,
             // The queue has its reviewed truths from the first rows on, and `reviews` comes a moment later.
             _ if queue.truth[row] != queue.label_of(row) => Pile::Decided,
-            rule if may_close && rule.closes() => Pile::Closing,
+            rule if may_close && rule.closes() && !evaluation.is_held_by_the_stop(row) => Pile::Closing,
             _ => Pile::Unclaimed,
         });
         let mut counts = PileCounts::default();

@@ -1,5 +1,6 @@
 //! An analyst's side of the store, in the rows of one queue. Every call may wait on the disk.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use cutline_core::policy::Sample;
@@ -37,6 +38,8 @@ pub struct ReviewLog {
     finder: Finder,
     /// `None` until the file exists.
     store: Option<Store>,
+    /// Where `store` and `reviews` are from.
+    path: Option<PathBuf>,
     is_writable: bool,
     reviews: ReviewIndex,
     /// Keys whose reviews have changed, until their rows have been handed out.
@@ -75,6 +78,7 @@ impl ReviewLog {
             request: evaluation.request.clone(),
             finder: Finder::of_all(&evaluation.queue)?,
             store: None,
+            path: real_store_path(&evaluation.request),
             is_writable: false,
             reviews: ReviewIndex::default(),
             changed: Vec::new(),
@@ -284,6 +288,7 @@ impl ReviewLog {
 
     /// The store and its standing decisions, up to date. `None` while there is no file.
     pub fn read_store(&mut self) -> Result<Option<(&Store, &ReviewIndex)>> {
+        self.follow_link();
         if self.store.is_none() {
             self.store = self.request.existing_store()?;
         }
@@ -311,6 +316,7 @@ impl ReviewLog {
 
     /// The store, which is made or upgraded at the first write.
     fn writable(&mut self) -> Result<&mut Store> {
+        self.follow_link();
         let store = match self.store.take().filter(|_| self.is_writable) {
             Some(store) => store,
             None => self.request.create_store()?,
@@ -319,9 +325,27 @@ impl ReviewLog {
         Ok(self.store.insert(store))
     }
 
+    /// Starts afresh when a run of a policy has linked the queue to another store.
+    fn follow_link(&mut self) {
+        let path = real_store_path(&self.request);
+        let former = std::mem::replace(&mut self.path, path);
+        if former.is_some() && former != self.path {
+            self.changed.extend(std::mem::take(&mut self.reviews).keys().map(String::from));
+            self.store = None;
+            self.is_writable = false;
+            self.own.clear();
+            self.today = Today::default();
+        }
+    }
+
     fn stamp(&self) -> Stamp {
         Stamp::new(self.request.now)
     }
+}
+
+/// The store's path in its one spelling. `None` while there is no store.
+fn real_store_path(request: &Request) -> Option<PathBuf> {
+    request.store_path()?.canonicalize().ok()
 }
 
 /// A typed word as `+name` or `-name`. `None` for a word that is only signs.

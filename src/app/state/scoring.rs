@@ -78,7 +78,12 @@ impl Scoring {
             if stamp > self.measuring_taken && stamp >= outbox.revisions.of(Topic::Scores) {
                 self.measuring_taken = stamp;
                 if let Some(measures) = outbox.report(result) {
+                    let was_stopped = analysis.is_under_a_stop();
                     analysis.take_measures(measures);
+                    // What a stop holds depends on the store, and the inbox follows this topic.
+                    if was_stopped || analysis.is_under_a_stop() {
+                        outbox.revisions.advance(Topic::Setting);
+                    }
                 }
                 void_if_tuned(analysis, model);
             }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cutline_core::policy::{Exception, Goals, Setting};
+use cutline_core::policy::{Bar, Exception, Goals, Setting};
 use cutline_core::queue::{RecordIds, Warning, WarningKind};
 use cutline_engine::apply;
 use cutline_engine::dataset::{Analysis, Evaluation, Output, QueueLoader, Request, load_model};
@@ -300,24 +300,28 @@ impl TriageState {
             }
             Command::Reopen(closure) => reviews.write(outbox, move |log| reviews::reopen(log, &closure))?,
             Command::Stop(note) => reviews.write(outbox, move |log| log.stop(&note).map(Written::done))?,
-            Command::Resume(note) => {
-                reviews.write(outbox, move |log| log.resume(&note).map(Written::done))?;
-                self.evaluation.analysis.warnings.retain(|warning| warning.kind != WarningKind::Stopped);
-            }
+            Command::Resume(note) => reviews.write(outbox, move |log| log.resume(&note).map(Written::done))?,
             Command::Remember(row, view) => {
                 reviews.write(outbox, move |log| log.remember(row, &view).map(|()| Written::default()))?
             }
-            Command::Apply(on_screen) => {
-                let loader = self.loading.loader().ok_or_eyre("The queue is still being read.")?.clone();
-                reviews.write(outbox, move |_| {
-                    let ending = apply::in_place(&loader.for_acting(*on_screen)?, None)?;
-                    Ok(Written::only(Event::Applied(Box::new(ending))))
-                })?
-            }
+            Command::Apply(on_screen) => self.start_applying(*on_screen)?,
 
             Command::Save { path, writer, replace } => self.start_saving(path, writer, replace),
         }
         Ok(())
+    }
+
+    fn start_applying(&mut self, mut on_screen: Evaluation) -> Result<()> {
+        let loader = self.loading.loader().ok_or_eyre("The queue is still being read.")?.clone();
+        let mut as_read = self.request();
+        self.reviews.write(&mut self.outbox, move |_| {
+            as_read.join_shared_store()?;
+            // A triager that was chosen on screen has borrowed the store from before.
+            let request = Arc::make_mut(&mut on_screen.analysis.request);
+            request.store = as_read.store_path().filter(|_| request.store.is_some()).or(as_read.store);
+            let ending = apply::in_place(&loader.for_acting(on_screen)?, None)?;
+            Ok(Written::only(Event::Applied(Box::new(ending))))
+        })
     }
 
     fn start_saving(&mut self, path: PathBuf, writer: FileWriter, replace: bool) {
@@ -440,7 +444,8 @@ impl TriageState {
 
     /// Puts a newly read queue on screen. What the user has set stays, wherever it still means the same.
     fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
-        let as_read = self.triager.forget();
+        let (chosen, as_read) = self.triager.forget().unzip();
+        let chosen_bar = self.evaluation.setting.bar;
         let old = &self.evaluation;
         let is_first = self.revision(Topic::Scores) == Revision::default();
         let same_thresholds = has_same_thresholds(old, &new);
@@ -480,6 +485,23 @@ impl TriageState {
             self.reviews.attach(self.evaluation.clone(), &mut self.outbox);
         }
         self.outbox.events.extend(finishes.map(Event::Loaded));
+        if let Some((place, as_read)) = chosen.zip(as_read) {
+            self.choose_again(place, chosen_bar, &as_read);
+        }
+    }
+
+    /// A new reading starts from the first triager, so the one that was chosen from the `former` reading is put back.
+    fn choose_again(&mut self, place: usize, bar: Bar, former: &Analysis) {
+        let new = &self.evaluation;
+        // A triager that has been added starts a new comparison, with a choice of its own.
+        if former.request.others.files != new.request.others.files {
+            return;
+        }
+        if former.cut == new.cut && model_name(former) == model_name(new) && !new.triagers.0.is_empty() {
+            self.triager.ask_again(place, bar, new, &mut self.outbox);
+        } else {
+            self.outbox.events.push(Event::Done("The queue is scored anew, so its first file decides.".to_owned()));
+        }
     }
 
     fn want_exceptions(&mut self, list: Arc<Vec<Exception>>) {
@@ -513,8 +535,8 @@ fn has_same_thresholds(old: &Evaluation, new: &Evaluation) -> bool {
     old.cut == new.cut && old.queue.scale == new.queue.scale && model_name(old) == model_name(new)
 }
 
-fn model_name(evaluation: &Evaluation) -> Option<&str> {
-    evaluation.model.as_ref().map(|model| model.card.name.as_str())
+fn model_name(analysis: &Analysis) -> Option<&str> {
+    analysis.model.as_ref().map(|model| model.card.name.as_str())
 }
 
 /// Whether every row of `old` is the same item in `new`, which may have further rows.

@@ -1,6 +1,6 @@
 //! Which of several triagers decides. Every view shows the chosen one, and its setting is what is saved and applied.
 
-use cutline_core::policy::Setting;
+use cutline_core::policy::{Bar, Setting};
 use cutline_engine::dataset::triagers::comparison::Comparison;
 use cutline_engine::dataset::{Analysis, Evaluation};
 use eyre::Result;
@@ -60,6 +60,16 @@ impl TriagerChoice {
         outbox.jobs.push(self.inbox.job("choose", Lane::Newest, stamp, move || choose(&compared, place, setting)));
     }
 
+    /// Starts to prepare the candidate at `place` from a new reading, at the bar that the user had.
+    pub(super) fn ask_again(&mut self, place: usize, bar: Bar, as_read: &Evaluation, outbox: &mut Outbox) {
+        let compared = as_read.clone();
+        let stamp = outbox.revisions.advance(Topic::Anything);
+        self.asked = Some(stamp);
+        outbox.jobs.push(self.inbox.job("choose", Lane::Newest, stamp, move || {
+            Ok(Some(Chosen { place, evaluation: Comparison::deciding(&compared, place, bar)? }))
+        }));
+    }
+
     /// The evaluation of the candidate that was last asked for, once it has come. The caller must put it on screen.
     pub(super) fn receive(&mut self, on_screen: &Evaluation, outbox: &mut Outbox) -> Option<Evaluation> {
         while let Some((stamp, result)) = self.inbox.take() {
@@ -73,10 +83,11 @@ impl TriagerChoice {
         None
     }
 
-    /// Ends the choice, when a new reading takes the place of the one that it was made from. Returns that old reading.
-    pub(super) fn forget(&mut self) -> Option<Analysis> {
+    /// Ends the choice, when a new reading takes the place of the one that it was made from. Returns the choice's place and
+    /// that old reading.
+    pub(super) fn forget(&mut self) -> Option<(usize, Analysis)> {
         self.asked = None;
-        self.made.take().map(|(_, as_read)| as_read)
+        self.made.take()
     }
 }
 

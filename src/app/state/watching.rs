@@ -26,23 +26,24 @@ fn stamp(path: &Option<PathBuf>) -> FileStamp {
 
 /// A job that never ends. It posts nothing while the files stay the same, so an idle screen is never drawn.
 pub(crate) fn watch(request: &Request, inbox: &Inbox<Watched>) -> Job {
-    // A running writer changes the write-ahead log, and a writer that has quit has moved that into the store's own file.
-    let log = request.store_path().map(|store| format!("{}-wal", store.display()).into());
-    let files = [
-        (Watched::ModelFile, request.model_path.clone()),
-        (Watched::Store, log),
-        (Watched::Store, request.store_path()),
-    ];
-    let mut files = files.map(|(watched, path)| (watched, stamp(&path), path));
+    let request = request.clone();
+    let mut seen = stamps(&request);
     inbox.reporting_job("watch", Lane::Alone, Revision::default(), move |post| {
         loop {
             std::thread::sleep(WATCH_EVERY);
-            for (watched, seen, path) in &mut files {
-                let now = stamp(path);
-                if std::mem::replace(seen, now) != now {
-                    post(*watched);
+            for (seen, (watched, now)) in seen.iter_mut().zip(stamps(&request)) {
+                if std::mem::replace(&mut seen.1, now) != now {
+                    post(watched);
                 }
             }
         }
     })
+}
+
+/// The store's path is asked for each time, since a run of a policy may link the queue to another store.
+fn stamps(request: &Request) -> [(Watched, FileStamp); 3] {
+    let store = request.store_path();
+    // A running writer changes the write-ahead log, and a writer that has quit has moved that into the store's own file.
+    let log = store.as_ref().map(|store| format!("{}-wal", store.display()).into());
+    [(Watched::ModelFile, stamp(&request.model_path)), (Watched::Store, stamp(&log)), (Watched::Store, stamp(&store))]
 }

@@ -58,7 +58,7 @@ fn share(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let request = args.queues.request()?;
+    let mut request = args.queues.request()?;
     request.selection.refuse_in_apply()?;
     refuse_closed_output()?;
     // A store or a summary that may not be written is refused now, rather than once items have been closed.
@@ -67,6 +67,7 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let summary = args.summary.map(|path| Output::guard(&path, OutputKind::Summary, &request));
     let summary = summary.transpose().wrap_err("--summary")?;
+    request.join_shared_store()?;
     let is_stream = args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input));
     let (ending, evaluation) = if is_stream {
         let options = StreamOptions { follow: args.follow, share: args.sampling.sample, whole: summary.is_some() };

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::io;
 
-use cutline_app::report::records::{self, Format, Put, trail};
+use cutline_app::report::records::{self, ClosureList, Format, Put, trail};
 use cutline_app::report::text::{paragraph, table};
 use cutline_core::queue::Record;
 use cutline_engine::explain::format::{capitalised, count, counted, inert, shortened, value};
 use cutline_engine::explain::live;
-use cutline_engine::store::{Closure, ReviewIndex, Search, Store};
+use cutline_engine::store::{Closure, ReviewIndex, Search, SearchState, Store};
 use eyre::Result;
 use serde_json::{Value, json};
 
@@ -17,6 +17,9 @@ use crate::cli::console;
 /// Records in a table for people.
 const SHOWN: usize = 100;
 const CELL_CHARACTERS: usize = 48;
+
+/// A closure, and why a push skipped it if one did.
+type Listed<'a> = (&'a Closure, Option<&'a String>);
 
 /// A search of a store, and the form in which its results are printed.
 pub struct Listing<'a> {
@@ -36,16 +39,19 @@ impl Listing<'_> {
     pub fn closures(&self) -> Result<u64> {
         let Listing { store, reviews, search, .. } = self;
         if let Some(format) = self.format {
-            return print(format, &trail::CLOSURE_COLUMNS, |put| {
-                let mut line = trail::closures_as(format);
-                store.each_closure(search, reviews, |closure| put(line(&closure)))
-            });
+            let list = ClosureList { search, format };
+            return print(format, list.columns(), |put| list.each(store, reviews, put));
         }
+        let skipped = store.skipped_closures()?;
         let (closures, total) = store.newest_closures(search, reviews, SHOWN)?;
-        let closures = closures.iter().rev();
+        let closures = closures.iter().rev().map(|closure| (closure, skipped.get(&closure.number)));
         let text = if search.ids.is_empty() {
-            let header = ["closed_at", "id", "severity", "confidence", "score", "state", "title", "reason"];
-            tabulate(&header, &closures.map(in_brief).collect::<Vec<_>>())
+            let header: &[&str] = match search.state {
+                // Whoever checks a closure must not be led by the triager's answer.
+                Some(SearchState::Unchecked) => &["closed_at", "id", "severity", "state", "title"],
+                _ => &["closed_at", "id", "severity", "confidence", "score", "state", "title", "reason"],
+            };
+            tabulate(header, &closures.map(in_brief).collect::<Vec<_>>())
         } else {
             closures.map(in_full).collect()
         };
@@ -93,9 +99,9 @@ impl Listing<'_> {
 }
 
 /// A closure's record, with its state and score as people read them.
-fn in_brief(closure: &Closure) -> Value {
+fn in_brief((closure, skipped): Listed) -> Value {
     let mut line = trail::closure(closure);
-    line["state"] = state(closure).into();
+    line["state"] = state(closure, skipped.is_some()).into();
     line["score"] = closure.entry.score.map(value).into();
     line
 }
@@ -127,16 +133,20 @@ fn footer(total: u64, noun: &str) -> String {
     format!("The latest {} of {}; --json and --csv list them all.\n", count(SHOWN as u64), counted(total, noun))
 }
 
-fn state(closure: &Closure) -> String {
+fn state(closure: &Closure, is_skipped: bool) -> String {
     let review = closure.review.as_ref();
     let judgement = review.and_then(|review| review.judgement).map(|judgement| judgement.name());
     let sampled = closure.sampled.then_some(if judgement.is_some() { "sampled" } else { "to check" });
     let reopened = review.filter(|review| review.reopened).map(|_| "reopened");
-    [sampled, judgement, reopened].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    [is_skipped.then_some("not pushed"), sampled, judgement, reopened]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// All that the store knows of how an item came to be closed.
-fn in_full(closure: &Closure) -> String {
+fn in_full((closure, skipped): Listed) -> String {
     let entry = &closure.entry;
     let run = &closure.run;
     let heading = format!("{}  {}", entry.subject.id, entry.subject.title.as_deref().unwrap_or_default());
@@ -153,7 +163,8 @@ fn in_full(closure: &Closure) -> String {
         ("Confidence", entry.confidence.map(|confidence| confidence.to_string())),
         ("Score", entry.score.map(value)),
         ("Flags", serde_json::from_str::<Vec<String>>(&entry.flags).ok().map(|flags| flags.join(", "))),
-        ("State", Some(state(closure))),
+        ("State", Some(state(closure, skipped.is_some()))),
+        ("Push", skipped.map(|why| format!("Skipped: {why}."))),
         ("Review", review),
     ];
     let facts =

@@ -42,7 +42,7 @@ const ROUTINE: [WarningKind; 16] = [
 pub fn run(args: &Args) -> Result<Answer> {
     let mut source = ConsoleSource::open(&args.source, console::tell_of_wait)?;
     let mut request = args.options.clone().request()?;
-    let path = request.store.get_or_insert_with(|| source.usual_store()).clone();
+    let path = request.join_store_of_source(source.path())?;
     Output::guard(&path, OutputKind::Store, &request).wrap_err("--store")?;
     let mut store = request.create_store()?;
     let lock = Lock::take(&path)?;

@@ -182,7 +182,14 @@ impl Policy {
     fn new(policy: Request, now: Option<Timestamp>) -> Policy {
         let joins = !policy.joined.is_empty();
         let agreeing = policy.others.mappings.len();
-        let mut request = Request { now, store: None, joined: Vec::new(), others: OtherTriagers::default(), ..policy };
+        let mut request = Request {
+            now,
+            store: None,
+            shared_store: None,
+            joined: Vec::new(),
+            others: OtherTriagers::default(),
+            ..policy
+        };
         request.mode = Mode::Excerpt;
         Policy { request, joins, agreeing, whole: None }
     }

@@ -53,11 +53,6 @@ impl ConsoleSource {
         &self.path
     }
 
-    /// The store to use when none is named.
-    pub fn usual_store(&self) -> PathBuf {
-        self.path.with_added_extension("cutline")
-    }
-
     /// A name for a file of the console's items, such as `github.jsonl`.
     pub(super) fn file_name(&self) -> PathBuf {
         let name = Path::new(self.path.file_name().unwrap_or("source".as_ref()));

@@ -25,6 +25,11 @@ pub struct Novelty {
     pub value: String,
 }
 
+impl Novelty {
+    /// Stands for the rule of an item in a pull that lacks the rule's field.
+    pub const LOST_FIELD: &str = "(no such field)";
+}
+
 /// The rows of one queue that have a value outside a scope.
 #[derive(Clone, Default)]
 pub struct NovelRows {
@@ -79,7 +84,24 @@ impl PolicyScope {
     }
 
     pub fn covers(&self, novelty: &Novelty) -> bool {
-        self.0.get(&novelty.name).is_none_or(|values| values.contains(&novelty.value))
+        // No policy can be chosen so as to cover a lost field, so that is no news for the owner of one.
+        let value = if novelty.value == Novelty::LOST_FIELD { "" } else { &novelty.value };
+        self.0.get(&novelty.name).is_none_or(|values| values.contains(value))
+    }
+
+    /// [`PolicyScope::novel_rows`] of a pull. The scope may cover items without a rule, but when no item has the field at
+    /// all, it may have been renamed and hide any rule.
+    pub fn novel_rows_of_pull(&self, queue: &Queue) -> Result<NovelRows> {
+        let covers_blanks = self.0.get(PolicyScope::RULE).is_some_and(|rules| rules.contains(""));
+        if !covers_blanks || queue.is_empty() || has_rule_field(queue)? {
+            return self.novel_rows(queue);
+        }
+        let lost = Novelty { name: PolicyScope::RULE.to_owned(), value: Novelty::LOST_FIELD.to_owned() };
+        Ok(NovelRows {
+            rows: queue.len(),
+            novelties: Arc::new(vec![lost]),
+            places: Some(Arc::new(vec![1; queue.len()])),
+        })
     }
 
     /// Finds the rows with a value that the scope lacks. Every row is blank in a field that the queue lacks.
@@ -162,6 +184,15 @@ impl Exception {
 
 fn field_of(name: &str, queue: &Queue) -> Option<String> {
     if name == PolicyScope::RULE { queue.roles.get(&Role::Rule).cloned() } else { queue.find_field(name) }
+}
+
+/// Whether some item has the rule's field, be it empty.
+fn has_rule_field(queue: &Queue) -> Result<bool> {
+    const MOST_READ: usize = 1000;
+    let Some(field) = field_of(PolicyScope::RULE, queue) else { return Ok(false) };
+    let first = queue.records(&Vec::from_iter(0..queue.len().min(MOST_READ)))?;
+    Ok(first.iter().any(|record| record.get(&field).is_some())
+        || value_uses(queue, &field)?.keys().any(|value| !value.is_empty()))
 }
 
 /// A cell's value in its one spelling, which is empty when it has none.

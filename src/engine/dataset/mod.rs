@@ -6,6 +6,7 @@
 //! | folder | job |
 //! |---|---|
 //! | `request/` | what was asked for, before any data is read |
+//! | `stores/` | which store a request uses, and how a policy's queues come to share one |
 //! | `policy_file/` | a request as TOML, and an evaluation saved as one |
 //! | `stages/` | the steps from a request to an evaluation, in order; start here |
 //! | `figures/` | the analysis and the evaluation, from which every figure is made |
@@ -35,6 +36,7 @@ mod policy_file;
 mod request;
 mod search;
 mod stages;
+mod stores;
 pub mod triagers;
 mod warnings;
 

@@ -3,6 +3,7 @@
 //! Advice names the key to press. Users can remap keys, so each key comes in as an argument.
 
 use cutline_core::policy::{Bar, Certificate, Figures, Gate, Obstacle, Setting};
+use cutline_core::queue::WarningKind;
 
 use super::format::{bound, count, hours, percent};
 use super::terms::Terms;
@@ -33,6 +34,23 @@ pub const SAVES_NOTHING: &str = "saves nothing";
 /// Warns that removing an exception is itself a choice made with the labels in view.
 pub const COST_OF_REMOVAL: &str = "Keeping some exceptions and dropping others is a choice made with these labels in view, so \
     only a later export could then certify the rest. Switching it off may keep the certificate.";
+
+/// What the rule's closures are called while a stop holds them back.
+pub const WOULD_CLOSE: &str = "would close";
+
+/// `why` an item has its outcome, reworded when the rule closes the item and a stop or a doubt keeps it open.
+pub fn unless_held(evaluation: &Evaluation, row: usize, why: String) -> String {
+    let until = match evaluation.doubts().as_slice() {
+        _ if !evaluation.decider().rule(row, evaluation.setting).closes() => return why,
+        _ if evaluation.is_held_by_the_stop(row) => "while the policy is stopped",
+        [] => return why,
+        [only] if only.kind == WarningKind::GuessedBar => "until a bar is chosen",
+        _ => "while the queue is in doubt",
+    };
+    let mut letters = why.chars();
+    let first: String = letters.next().into_iter().flat_map(char::to_lowercase).collect();
+    format!("Open {until}. It would be {first}{}", letters.as_str())
+}
 
 /// The verdict in a word or two, for a table or a crowded line. It has a tick exactly when the gate passes.
 pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {

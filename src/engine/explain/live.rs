@@ -211,6 +211,7 @@ pub fn novelty(novelty: &Novelty) -> String {
     };
     match novelty.value.as_str() {
         "" => format!("an item that names no {kind}"),
+        Novelty::LOST_FIELD => format!("a pull without the {kind}'s field"),
         value => format!("the {kind} '{}'", shortened(value, 80)),
     }
 }

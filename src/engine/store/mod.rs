@@ -10,6 +10,7 @@
 //! - `shifts.rs` keeps claims, snoozes and saved views.
 //! - `sample.rs` and `plans.rs` know which closures were drawn at random for a person to check.
 //! - `live/` has sign-offs and stops, and the running totals of a policy in use. Only those totals ever change.
+//! - `taking_over.rs` copies another store's decisions and its stop.
 //! - `dismissals.rs` keeps the benign reviews that are also orders to close.
 //! - `pushes.rs`, `standings.rs` and `push_marks.rs` tell a push what it has yet to write to a console, and
 //!   `sightings.rs` tells a run which closed items it has read.
@@ -44,6 +45,7 @@ mod sightings;
 mod stamp;
 mod standings;
 mod subject;
+mod taking_over;
 mod tallies;
 
 pub use closures::{Closure, DecidedItem, Run};

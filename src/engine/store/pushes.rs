@@ -1,6 +1,7 @@
 //! The log of pushes: each write to a console that was begun, and how it ended.
 
 use eyre::Result;
+use foldhash::HashMap;
 use rusqlite::types::{FromSqlError, FromSqlResult};
 use rusqlite::{Row, params};
 
@@ -130,6 +131,14 @@ impl Store {
             }
         })?;
         Ok(())
+    }
+
+    /// The closures that the last push to look at them skipped, by their numbers, each with the reason. A closure that
+    /// was ever written is not among them.
+    pub fn skipped_closures(&self) -> Result<HashMap<i64, String>> {
+        const QUERY: &str = "SELECT closure, why FROM pushes WHERE outcome = 'skipped' AND number IN
+            (SELECT max(number) FROM pushes WHERE change = 'close' GROUP BY closure HAVING NOT sum(outcome = 'written'))";
+        self.read(|connection| connection.prepare(QUERY)?.query_map([], |row| row.try_into())?.collect())
     }
 
     /// Hands `take` each record of a source's log with its number, oldest first. `key` limits the log to one item.

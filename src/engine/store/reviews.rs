@@ -36,7 +36,12 @@ fn add_decision(
 }
 
 /// Takes back a decision whole, and returns how many items it was about.
-fn take_back(transaction: &Connection, undone: i64, note: Option<&str>, stamp: &Stamp) -> rusqlite::Result<usize> {
+pub(super) fn take_back(
+    transaction: &Connection,
+    undone: i64,
+    note: Option<&str>,
+    stamp: &Stamp,
+) -> rusqlite::Result<usize> {
     let number = add_decision(transaction, Action::Undo(undone), note, ChosenBy::Person, stamp)?;
     let copy = format!(
         "INSERT INTO reviews (decision, shared, {0}) SELECT ?, shared, {0} FROM reviews WHERE decision = ?",

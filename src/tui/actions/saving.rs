@@ -70,16 +70,16 @@ pub(crate) fn policy(cx: &mut Context) -> Result<()> {
 fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
     let known = cx.state.known_exceptions();
     let plan_key = cx.key(Action::Plan).to_owned();
-    let named_store = cx.state.request().store;
+    let as_read = cx.state.request();
     FileWriter::new(OutputKind::Policy, move |output| {
         let path = output.path();
         let replaced = ReplacedPolicy::at(output, &known)?;
         let mut evaluation = with_kept_exceptions(on_screen.clone(), &replaced)?.measured()?;
-        // A chosen triager borrows the first one's store, but a policy keeps only a store that the user named.
-        Arc::make_mut(&mut evaluation.analysis.request).store = named_store.clone();
+        // A chosen triager borrows the first one's store, which must not pass for a store that the user named.
+        Arc::make_mut(&mut evaluation.analysis.request).store = as_read.store.clone();
         let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
         let mut file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
-        let changes = file.take_over_from(output)?;
+        let changes = file.take_over_from(output, &as_read)?;
         file.write(output)?;
         let gate = evaluation.gate();
         let answer = verdict::headline(&gate, &evaluation.figures());
@@ -179,6 +179,7 @@ pub(crate) fn apply(cx: &mut Context) -> Result<()> {
         cx.key(Action::SwitchPresent)
     );
     let store = evaluation.request.needed_store_path()?;
+    let store = cx.state.request().policys_store_path().unwrap_or(store);
     if question::ask_before(Action::Apply, cx) {
         return Ok(());
     }

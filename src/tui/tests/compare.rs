@@ -28,7 +28,10 @@ fn the_winner_is_the_setting_that_every_view_shows_saves_and_applies() {
     driver.keys("1").shows("50 cleared").keys("w").shows("--agree-with");
     driver.keys(&format!("{}\n", path.display())).shows("Saved");
     let policy = std::fs::read_to_string(path).unwrap();
-    assert!(policy.contains("[[agree_with]]") && !policy.contains("store ="), "{policy}");
+    assert!(
+        policy.contains("[[agree_with]]") && policy.contains("store = \"queue.cutline\"\nlink_queues = true"),
+        "{policy}"
+    );
     let report = driver.folder.path().join("report.html");
     driver.keys(&format!("R{}\n", report.display()));
     let report = std::fs::read_to_string(report).unwrap();
@@ -46,9 +49,10 @@ fn any_triager_can_decide_and_keeps_the_reviews_and_the_store() {
     assert_eq!(driver.evaluation().request.store_path(), driver.request.store_path());
     assert_eq!(driver.keys("11m").listed(), Vec::from_iter(20..40));
     assert_eq!(driver.keys("7  ").shows("◉ A queue").cells(), [180, 0, 51, 19]);
-    // Reading the queue again starts from the first file, whichever triager decided.
-    driver.keys(" Vwhere id != i0\n");
-    assert_eq!(driver.evaluation().request.inputs, driver.request.inputs);
+    // The queue is read again from the first file, and the chosen triager goes on deciding.
+    driver.keys(" Vwhere id != i21\n").shows("◉ B other.csv");
+    assert_eq!(driver.app.state().request().inputs, driver.request.inputs);
+    assert_eq!(driver.cells(), [179, 1, 50, 19]);
 }
 
 #[test]

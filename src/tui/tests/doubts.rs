@@ -80,3 +80,9 @@ fn an_offer_that_is_declined_stays_away() {
         .reopen(false)
         .lacks("Learn a score from these");
 }
+
+#[test]
+fn an_item_that_a_guessed_bar_would_close_is_not_called_closed() {
+    let mut driver = Driver::csv("id,title,score\na,Scan,10\nb,Login,90\n");
+    driver.resize(150, 40).keys("2/Scan\n").shows("Open until a bar is chosen.").lacks("Closed:");
+}

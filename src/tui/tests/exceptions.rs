@@ -3,6 +3,8 @@
 use crossterm::event::MouseEventKind::{Down, Drag, Up};
 use cutline_core::policy::{Bar, Then};
 
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+
 use super::harness::Driver;
 use super::work::QUEUE;
 
@@ -79,6 +81,15 @@ fn quitting_asks_about_an_exception_until_it_is_saved() {
     assert!(driver.keys(&format!("w{}\nq", path.display())).app.is_done());
     assert!(std::fs::read_to_string(path).unwrap().contains("host == web"));
     assert!(Driver::csv(QUEUE).keys("8+host == web\n\nqy").app.is_done());
+}
+
+#[test]
+fn ctrl_c_asks_about_an_unsaved_exception_once() {
+    let ctrl_c = Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL));
+    let mut driver = Driver::csv(QUEUE);
+    assert!(!driver.keys("8+host == web\n\n").send(ctrl_c.clone()).shows("are not saved").app.is_done());
+    assert!(!driver.keys("n").send(ctrl_c.clone()).app.is_done());
+    assert!(driver.send(ctrl_c).app.is_done());
 }
 
 #[test]

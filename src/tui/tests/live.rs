@@ -102,3 +102,35 @@ fn without_a_store_nothing_is_stopped_judged_or_made() {
     driver.keys("4").shows("Nothing has been closed").keys("rb:stop\nwhy\n").shows("nothing to stop");
     assert!(!driver.request.needed_store_path().unwrap().exists());
 }
+
+#[test]
+fn under_a_stop_the_inbox_has_every_item_that_was_not_closed_before() {
+    const FIRST: &str = "id,title,verdict,confidence\na,Old scan,close,0.97\n";
+    let mut driver = Driver::csv(FIRST);
+    driver.keys("Ay\x1B");
+    std::fs::write(driver.folder.path().join("queue"), format!("{FIRST}b,New scan,close,0.97\n")).unwrap();
+    assert!(driver.reopen(false).resize(150, 40).keys("2").listed().is_empty());
+
+    assert_eq!(driver.keys("4:stop\nan incident\n2").listed(), [1]);
+    driver.shows("1 closed before the stop").shows("Open while the policy is stopped.");
+    driver.keys("1").shows("would close").lacks("closed unread");
+    assert_eq!(driver.reopen(false).keys("2").listed(), [1]);
+
+    assert!(driver.keys("4:resume\nit is over\n2").listed().is_empty());
+    driver.keys("1").shows("closed unread");
+}
+
+#[test]
+fn the_screen_follows_a_queue_into_its_policys_store() {
+    let mut driver = Driver::csv("id,title,verdict,confidence\na,Scan,close,0.97\nb,Login,close,0.97\n");
+    let shared = driver.folder.path().join("shared.cutline");
+    driver.keys("1r");
+    driver.request.shared_store = Some(shared.clone());
+    driver.reopen(false).keys("Ay\x1B");
+    let totals = status(&driver).totals;
+    assert_eq!(driver.request.store_path(), shared.canonicalize().ok());
+    assert_eq!(totals.closed, 1);
+    driver.keys("1gbjb");
+    let store = rusqlite::Connection::open(shared).unwrap();
+    assert_eq!(store.query_row("SELECT count(*) FROM decisions", [], |row| row.get(0)), Ok(3));
+}

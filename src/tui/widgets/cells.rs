@@ -1,6 +1,7 @@
 //! What each column of the list says of an item, or of a fold.
 
 use cutline_app::state::Content;
+use cutline_core::policy::Outcome;
 use cutline_core::queue::{Level, Marks, Queue, Role, Time, Truth};
 use cutline_engine::explain::format::{age, count, value};
 use jiff::Timestamp;
@@ -108,7 +109,9 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
         },
         Column::Outcome => {
             let outcome = evaluation.decider().outcome(index, evaluation.setting);
-            (outcome_name(evaluation, outcome), theme.outcome(outcome))
+            let is_closed = outcome == Outcome::Closed && !evaluation.is_held_by_the_stop(index);
+            let name = if is_closed { evaluation.words.closed.clone() } else { outcome_name(evaluation, outcome) };
+            (name, theme.outcome(outcome))
         }
         Column::Time => {
             let local = queue.time_of(index).map(|time| evaluation.request.zone.to_datetime(time.timestamp()));

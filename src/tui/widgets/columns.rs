@@ -1,7 +1,7 @@
 //! The list's columns: which a queue has, which of them fit, and how wide each is.
 
 use cutline_app::state::{Content, TriageState};
-use cutline_core::policy::Cut;
+use cutline_core::policy::{Cut, Outcome};
 use cutline_core::queue::{Outline, Queue, Role, Truth, is_hidden, shown_name};
 use cutline_engine::explain::format::value;
 use cutline_engine::store::Review;
@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::component::DrawContext;
 use crate::list::{ItemList, Sort, Tray};
-use crate::words::is_mail;
+use crate::words::{is_mail, outcome_name};
 
 /// Room for the review mark and the cursor.
 pub(crate) const MARGIN: usize = 3;
@@ -200,7 +200,9 @@ impl Column {
                 cx.terms.real.len().max(cx.terms.benign.len()) * usize::from(is_labelled)
             }
             Column::Outcome if evaluation.index.total(Truth::Unlabelled) == 0 => 7,
-            Column::Outcome => evaluation.words.closed.width().max(evaluation.words.escalated.width()).max(7),
+            Column::Outcome => {
+                outcome_name(evaluation, Outcome::Closed).width().max(evaluation.words.escalated.width()).max(7)
+            }
             Column::Time => 12,
             Column::Id => sizes.id.min(20),
             Column::Extra(heading) => {

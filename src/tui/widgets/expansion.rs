@@ -5,8 +5,8 @@
 use cutline_app::state::Content;
 use cutline_core::policy::{Outcome, Rule};
 use cutline_core::queue::Role;
-use cutline_engine::explain::decision;
 use cutline_engine::explain::reasons::{self, Extent, Kind, Row};
+use cutline_engine::explain::{dashboard, decision};
 use cutline_score::Explanation;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -54,6 +54,7 @@ pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, mos
         reasons = parts.map(|row| columns.on_one_line(row, theme)).collect();
     }
     let why = decision::why(evaluation, cx.setting(), row as usize, &item.explanation);
+    let why = dashboard::unless_held(evaluation, row as usize, why);
     let outcome = evaluation.decider().outcome(row as usize, cx.setting());
     let style = if outcome == Outcome::Missed { theme.bad() } else { theme.quiet() };
     let why = if outcome == Outcome::Missed { format!("MISSED. {why}") } else { why };
@@ -96,7 +97,7 @@ pub(crate) fn breakdown(
         if is_short {
             lines.push(columns.on_one_line(row, theme));
         } else {
-            let text = if extent == Extent::Whole { row.in_full() } else { row.evidence.clone() };
+            let text = if extent == Extent::Whole { row.in_full() } else { columns.folded_evidence(row).to_owned() };
             lines.extend(columns.wrapping(row, &text, theme));
         }
     }
@@ -138,6 +139,13 @@ impl Columns {
         let most = if room < 2 * LEAST_EVIDENCE { room } else { room * 11 / 20 };
         let words = (widest_words + 2).min(most);
         Columns { words, meter, points, evidence: room - words }
+    }
+
+    /// A flag that would take over two lines keeps only its finding, since a small screen would cut the rest off midway.
+    fn folded_evidence<'a>(&self, row: &'a Row) -> &'a str {
+        let is_long =
+            row.kind == Kind::Flag && self.evidence >= LEAST_EVIDENCE && row.evidence.width() > 2 * self.evidence;
+        row.evidence.split_once(" (").filter(|_| is_long).map_or(&row.evidence, |(finding, _)| finding)
     }
 
     /// The reason's words, its meter and its points.
@@ -238,7 +246,7 @@ pub(crate) fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -
         entries.push(("problem", format!("{}: {fault}", item.record.place), theme.caution()));
     }
     if evaluation.can_close() || rule == Rule::Check {
-        entries.push(("outcome", why, theme.text()));
+        entries.push(("outcome", dashboard::unless_held(evaluation, row as usize, why), theme.text()));
         entries.push(("what if", flip, theme.quiet()));
     }
     for note in &explanation.notes {

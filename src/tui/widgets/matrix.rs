@@ -112,7 +112,11 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
         screen.pen(area, line.into()).put(&text, theme.border());
     }
     let escalated = if words.escalated == "escalated" { "to a person" } else { &words.escalated };
-    let closed = if words.closed == "closed" { "closed unread" } else { &words.closed };
+    let closed = match words.closed.as_str() {
+        _ if cx.evaluation.is_under_a_stop() => "once resumed",
+        "closed" => "closed unread",
+        other => other,
+    };
     for (column, (heading, x, width)) in [(escalated, 1, left), (closed, left + 2, right)].into_iter().enumerate() {
         let place = Rect { x: area.x + x, width, ..area };
         screen

@@ -298,9 +298,8 @@ fn review_mark(cx: &DrawContext, row: u32) -> (&'static str, Style) {
 fn standing(cx: &DrawContext, room: usize) -> Option<String> {
     let mut parts = Vec::from_iter(review_progress(cx));
     if let Some(counts) = cx.list.pile_counts().filter(|_| cx.list.query().tray == Some(Tray::Inbox)) {
-        for (pile, what) in
-            [(Pile::Closing, "would close"), (Pile::WithOthers, "with others"), (Pile::Snoozed, "snoozed")]
-        {
+        let closing = if cx.evaluation.is_under_a_stop() { "closed before the stop" } else { "would close" };
+        for (pile, what) in [(Pile::Closing, closing), (Pile::WithOthers, "with others"), (Pile::Snoozed, "snoozed")] {
             let part = format!("{} {what}", count(counts.of(pile)));
             if counts.of(pile) > 0 && parts.join(" · ").width() + part.width() + 3 <= room {
                 parts.insert(0, part);

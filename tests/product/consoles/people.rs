@@ -78,3 +78,28 @@ fn a_dismissal_that_stopped_after_its_comment_goes_on_but_a_persons_comment_is_a
         assert_eq!(bench.console.state().writes, ["comment 7", "close 7"]);
     }
 }
+
+#[test]
+fn the_log_says_which_closure_a_push_skipped_and_why() {
+    let bench = Bench::decided(Kind::Issues, 3);
+    bench.console.state().edit(2, |alert| alert.assignee = Some("ann".to_owned()));
+    bench.run(PUSH).ok();
+    let closures = bench.run("cutline audit --store s --json").json_lines();
+    let skipped: Vec<&str> = closures.iter().filter_map(|line| line["push_skipped"].as_str()).collect();
+    assert!(closures.len() == 2 && matches!(skipped[..], [why] if why.contains("assigned to")), "{skipped:?}");
+    assert_eq!(bench.run("cutline audit --store s").ok().out.matches("not pushed").count(), 1);
+}
+
+#[test]
+fn a_run_and_the_commands_about_its_policy_agree_on_the_store() {
+    let bench = Bench::new(Kind::Issues);
+    let rule = "cut = 'score'\nbar = 3\nfloor = 'off'\n[mapping.fields]\nscore = 'number'\n";
+    bench.folder.write("old.toml", rule);
+    bench.folder.write("p.toml", format!("store = 'p.cutline'\nlink_queues = true\n{rule}"));
+    bench.run("cutline run c.toml --policy old.toml --yes && cutline run c.toml --policy p.toml --yes").ok();
+    assert_eq!(bench.changes(), "close 1, close 2");
+    assert_eq!(bench.run("cutline status --policy p.toml --json").json()["closed"], 2);
+    bench.run("cutline stop --policy p.toml").ok();
+    assert_eq!(bench.run("cutline run c.toml --policy p.toml").code, 1);
+    assert_eq!(bench.run("cutline status c.toml").code, 1);
+}

@@ -453,3 +453,48 @@ fn tuning_again_brings_in_only_the_new_rules_that_have_a_label() {
     assert!(folder.run(APPLY).ok().err.contains("5 escalated (5 out of scope)"));
     assert_eq!(picked(&status(&folder), &["closed", "withheld"]), json!([5, 5]));
 }
+
+#[test]
+fn an_edit_that_weakens_the_stop_voids_the_sign_off() {
+    let (folder, _) = signed_off();
+    let edits = [
+        ("s/^sample = .*/sample = 0.5/", "certified"),
+        ("s/^sample = .*/sample = 0.001/", "edited"),
+        ("/^sample/d", "edited"),
+        ("/^least_sample/d", "edited"),
+        ("s/^incidents_per_escalation = .*/incidents_per_escalation = 0.5/", "edited"),
+        ("/^closed_share/d", "edited"),
+        ("$a [bursts]\\nrule = []", "edited"),
+    ];
+    for (day, (edit, signature)) in (1..).zip(edits) {
+        write_day(&folder, day, "scan", "");
+        folder.run(&format!("sed '{edit}' p.toml >edited.toml && cutline apply day.csv --policy edited.toml")).ok();
+        let closure = folder.run(&format!("cutline audit --store s --id C{day}-0 --json")).json();
+        assert_eq!(closure["sign_off"]["signature"], signature, "{edit}");
+    }
+}
+
+#[test]
+fn a_pull_without_the_rules_field_closes_nothing_although_the_scope_has_blanks() {
+    const BLANK: &str = r#"{"id":"n","verdict":"close","confidence":0.99}"#;
+    let mut past = String::new();
+    for number in 0..600 {
+        let (verdict, truth) = if number % 2 == 0 { ("close", "benign") } else { ("escalate", "real") };
+        let mut item = json!({"id": number, "verdict": verdict, "confidence": 0.95, "truth": truth});
+        if number % 3 > 0 {
+            item["rule"] = "scan".into();
+        }
+        past += &format!("{item}\n");
+    }
+    let folder = Folder::with("past.jsonl", past);
+    folder.run("cutline tune past.jsonl --store s --save p.toml").ok();
+    folder.write("renamed.jsonl", BLANK.replace('}', r#","detection":"ransomware"}"#) + "\n");
+    for pull in ["renamed.jsonl", "- <renamed.jsonl"] {
+        let escalated = folder.run(&format!("cutline apply --policy p.toml {pull}")).json_lines();
+        assert_eq!(column(&escalated, "/cutline/rule"), "out_of_scope");
+    }
+    folder.write("mixed.jsonl", format!("{BLANK}\n{}\n", BLANK.replace(r#""n""#, r#""k","rule":"scan""#)));
+    folder.write("blank.csv", "id,rule,verdict,confidence\nc,,close,0.99\n");
+    folder.run("cutline apply mixed.jsonl --policy p.toml").fails(0, "2 closed");
+    folder.run("cutline apply blank.csv --policy p.toml").fails(0, "1 closed");
+}

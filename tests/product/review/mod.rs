@@ -11,6 +11,7 @@ mod live;
 mod migration;
 mod plans;
 mod policies;
+mod shared_store;
 mod sharing;
 mod sheets;
 mod status_report;

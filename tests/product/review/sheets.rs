@@ -139,3 +139,13 @@ fn an_id_may_start_with_a_hyphen() {
     folder.run("cutline audit q.csv --id -Xk3 && cutline audit q.csv --real -Xk3 --reopen -Xk3").ok();
     assert!(truths(&folder, "").starts_with("real unlabelled"));
 }
+
+#[test]
+fn the_sheet_of_the_sample_is_blind() {
+    let folder = Folder::with("q.csv", "id,host,call,sure,reason\na,web-3,close,0.97,looks routine\n");
+    folder.run("cutline apply q.csv --map verdict=call --map confidence=sure --sample 100%").ok();
+    let sheet = folder.run("cutline audit q.csv --unchecked --csv").ok().out;
+    assert_eq!(sheet.lines().next(), Some("id,title,closed_at,time,item.host,cutline.key"));
+    let table = folder.run("cutline audit q.csv --unchecked").ok().out;
+    assert!(table.contains("to check") && !table.contains("0.97") && !table.contains("routine"), "{table}");
+}

@@ -10,17 +10,17 @@ use eyre::Result;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::{Format, Put, ris, trail, write};
+use super::{ClosureList, Format, Put, ris, trail, write};
 use crate::report::json;
 use crate::state::ReviewLog;
 
 /// The closures that a typed search finds. Each export returns how many records it wrote.
 pub fn closures(log: &mut ReviewLog, typed: &str, output: &Output) -> Result<u64> {
     let search = log.search(typed)?;
-    export(output, &trail::CLOSURE_COLUMNS, |put| {
+    let list = ClosureList { search: &search, format: Format::of(output.path()) };
+    export(output, list.columns(), |put| {
         let Some((store, book)) = log.read_store()? else { return Ok(()) };
-        let mut line = trail::closures_as(Format::of(output.path()));
-        store.each_closure(&search, book, |closure| put(line(&closure)))
+        list.each(store, book, put)
     })
 }
 

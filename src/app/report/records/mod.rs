@@ -3,10 +3,12 @@
 //! [`trail`] gives the audit trail's records their keys, [`export`] and [`reading`] choose which records go to a file,
 //! and [`write()`] writes any of them as JSON Lines or as CSV. [`ris`] writes an item for a reference manager.
 
+mod closure_list;
 pub mod export;
 pub mod reading;
 pub mod ris;
 pub mod trail;
 mod writer;
 
+pub use self::closure_list::ClosureList;
 pub use self::writer::{Format, Put, write};

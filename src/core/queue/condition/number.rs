@@ -29,6 +29,11 @@ impl Number {
         is_digits(&self.written) && self.written.len() > EXACT_DIGITS
     }
 
+    /// The year that the number means beside a date.
+    pub fn as_year(&self) -> Option<i16> {
+        self.written.parse().ok().filter(|year| (1900..2100).contains(year) && self.written.len() == 4)
+    }
+
     /// The digits after the point, unless they are all zeros.
     pub fn fraction(&self) -> Option<&str> {
         point_parts(&self.written).map(|(_, fraction)| fraction).filter(|_| self.value.fract() != 0.0)

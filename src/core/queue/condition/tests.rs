@@ -202,6 +202,15 @@ fn dates() {
 }
 
 #[test]
+fn a_bare_year_is_that_whole_year_beside_a_date() {
+    let within = ["2026-01-01", "2026-12-31T23:59:59Z", "Mar 5, 2026", "03/04/2026", "2026"];
+    check("x == 2026", &[(Yes, &within), (No, &["2025-12-31", "2027-01-01"]), (Open, &["soon", "1.2.26"])]);
+    check("x > 2026", &[(No, &within), (Yes, &["2027-01-01"])]);
+    check("x >= 2026", &[(Yes, &within), (No, &["2025-12-31"])]);
+    check("x > 8080", &[(Open, &["2026-01-01"])]);
+}
+
+#[test]
 fn versions() {
     check(
         "version == 1.10",

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
+use jiff::Timestamp;
+
 use super::address::{self, Addresses};
 use super::date::{self, Period};
 use super::fold::fold;
@@ -62,7 +64,10 @@ impl Test {
     pub fn judge(&self, operator: Operator, text: &str, folded: &str, notation: &Notation) -> Option<bool> {
         match self {
             Test::Flag(flag) => Cell::Text(folded).flag().value().map(|found| operator.accepts(found.cmp(flag))),
-            Test::Number(number) => number.judge(operator, folded, notation.decimal),
+            Test::Number(number) => number.judge(operator, folded, notation.decimal).or_else(|| {
+                let wanted = number.as_year()?;
+                Some(operator.accepts(year_of(text, notation)?.cmp(&wanted)))
+            }),
             Test::Span(span) => {
                 Some(Cell::Text(folded).number_in(notation.decimal).value().is_some_and(|found| span.contains(&found)))
             }
@@ -88,6 +93,7 @@ impl Test {
     pub(crate) fn reads_whole(&self, text: &str, notation: &Notation) -> bool {
         use crate::queue::DecimalMark::{Comma, Point};
         match self {
+            Test::Number(number) if number.as_year().is_some() && year_of(text, notation).is_some() => true,
             Test::Number(_) | Test::Span(_) | Test::Version(_) => {
                 [Point, Comma].into_iter().any(|mark| Cell::Text(text).number_with(mark).is_some())
             }
@@ -135,15 +141,28 @@ fn typed(
 
 /// The date that a written value is. It needs its year in full or its month by name, since 1.2.26 may be a version.
 pub fn period(written: &str, notation: &Notation) -> Result<Option<Period>, String> {
-    let has_year = written.split(|letter: char| !letter.is_ascii_digit()).any(|digits| digits.len() == 4);
     let has_name = written.contains(char::is_alphabetic) && written.contains(|letter: char| letter.is_ascii_digit());
-    if !has_year && !has_name {
+    if !has_full_year(written) && !has_name {
         return Ok(None);
     }
     match date::readings(written, notation) {
         [_, Some(_)] => Err(format!("'{written}' could be either of two days; write a date such as 2026-03-05")),
         [period, None] => Ok(period),
     }
+}
+
+/// The year of a date that writes it in full. A number is no date here, although it may count seconds.
+fn year_of(text: &str, notation: &Notation) -> Option<i16> {
+    if !has_full_year(text) || Cell::Text(text).number().value().is_some() {
+        return None;
+    }
+    // The two meanings of a date such as 03/04/2026 have the same year.
+    let [period, _] = date::readings(text, notation);
+    Some(notation.zone.to_datetime(Timestamp::from_second(*period?.seconds.start()).ok()?).year())
+}
+
+fn has_full_year(text: &str) -> bool {
+    text.split(|letter: char| !letter.is_ascii_digit()).any(|digits| digits.len() == 4)
 }
 
 /// Reads `1-1024` or `1..1024`. An end that looks like a code makes it text.

@@ -9,7 +9,9 @@ use cutline_core::policy::{
     OutsidePlace, Recorded, Separation, Setting, Then,
 };
 use cutline_core::queue::condition::{Bound, Condition, field_named};
-use cutline_core::queue::{Bursts, Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, same_name};
+use cutline_core::queue::{
+    Bursts, Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name,
+};
 use cutline_score::{Context, Explanation, Model, Step, Wording};
 use eyre::Result;
 
@@ -20,8 +22,9 @@ use crate::dataset::hindsight::seen_scores::in_any;
 use crate::dataset::hindsight::{self, known_fields};
 use crate::dataset::learning::OwnFit;
 use crate::dataset::triagers::{Triagers, unanswered};
-use crate::dataset::{Request, incidents};
-use crate::explain::fitted_rows;
+use crate::dataset::{Mode, Request, incidents};
+use crate::explain::{fitted_rows, live};
+use crate::store::Stop;
 
 /// A queue with its scores, its counts and its evidence. Columns are shared, so a clone for another thread is cheap.
 #[derive(Clone)]
@@ -45,6 +48,8 @@ pub struct Analysis {
     pub(in crate::dataset) novel: NovelRows,
     /// Nothing closes, since the store is stopped. Never so when measuring: an owner needs the figures most after a stop.
     pub(in crate::dataset) is_stopped: bool,
+    /// The stop that held when the store was last read, also when measuring.
+    pub(in crate::dataset) stop: Option<Stop>,
     pub triagers: Arc<Triagers>,
     /// Some id belongs to several items, so the id is tested for bursts like any other field.
     pub(in crate::dataset) has_reused_ids: bool,
@@ -82,6 +87,7 @@ pub struct Measures {
     evidence: Arc<Evidence>,
     draws: Arc<StoredDraws>,
     bursts: Arc<Vec<Bursts>>,
+    stop: Option<Stop>,
 }
 
 impl Analysis {
@@ -268,7 +274,10 @@ impl Analysis {
         self.exceptions = self.exceptions.changed(list, bar, &target)?;
         // An analysis only ever narrows to some of its rows, so as many rows as before are the same rows.
         if let Some(scope) = self.request.scope.as_ref().filter(|_| self.novel.rows != self.queue.len()) {
-            self.novel = scope.novel_rows(&self.queue)?;
+            // An excerpt or a selection is of a queue that had the field.
+            let is_part = self.request.mode == Mode::Excerpt || self.whole.is_some();
+            self.novel =
+                if is_part { scope.novel_rows(&self.queue)? } else { scope.novel_rows_of_pull(&self.queue)? };
         }
         let resolver = self.exceptions.resolver(self.cut);
         self.queue.exceptions = kept_open::column(&resolver, &self.queue, &self.novel, self.is_stopped);
@@ -352,7 +361,7 @@ impl Analysis {
             analysis.renew_bursts();
             let card = analysis.model.as_ref().map(|model| &*model.card);
             let draws = StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue, card)?;
-            Ok(analysis.measure(draws))
+            Ok(Measures { stop: analysis.request.stop_in_force()?, ..analysis.measure(draws) })
         }
     }
 
@@ -371,7 +380,8 @@ impl Analysis {
     fn measure(&self, draws: Arc<StoredDraws>) -> Measures {
         let (evidence, separation) =
             parallel::join(|| self.evidence_with(&draws.recorded), || Separation::of_cut(&self.queue, self.cut));
-        Measures { separation, evidence: Arc::new(evidence), draws, bursts: self.queue.bursts.clone() }
+        let bursts = self.queue.bursts.clone();
+        Measures { separation, evidence: Arc::new(evidence), draws, bursts, stop: self.stop.clone() }
     }
 
     pub fn take_measures(&mut self, measures: Measures) {
@@ -379,6 +389,31 @@ impl Analysis {
         self.evidence = measures.evidence;
         self.draws = measures.draws;
         self.queue.bursts = measures.bursts;
+        if measures.stop != self.stop {
+            self.note_stop(measures.stop);
+            Warning::arrange(&mut self.warnings);
+        }
+    }
+
+    /// Takes the stop that holds now, and keeps the warning about it true.
+    pub(in crate::dataset) fn note_stop(&mut self, stop: Option<Stop>) {
+        self.warnings.retain(|warning| warning.kind != WarningKind::Stopped);
+        if let Some(stop) = &stop {
+            let is_measuring = self.request.mode.is_measuring();
+            let figures = if is_measuring { " These figures are what the rule would do after that." } else { "" };
+            self.warnings.push(WarningKind::Stopped.says(format!("{}{figures}", live::stopped(stop))));
+        }
+        self.stop = stop;
+    }
+
+    /// Whether the store is stopped. The figures of a queue that is measured still say what the rule would do.
+    pub fn is_under_a_stop(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    /// Whether a stop keeps this row open, whatever the rule says. A row that was closed before the stop stays closed.
+    pub fn is_held_by_the_stop(&self, row: usize) -> bool {
+        self.is_under_a_stop() && !self.draws.has_closed(row)
     }
 
     /// The record of the items in view, for a model that is tuned on their labels. Unlabelled items count too, since

@@ -15,6 +15,8 @@ use crate::store::{LoggedDraw, Plan, ReviewIndex, Store};
 #[derive(Default)]
 pub struct StoredDraws {
     pub recorded: Recorded,
+    /// The rows that the store has closed, ascending.
+    closed: Vec<u32>,
     /// See [`Store::last_changes_to_draws`].
     read_to: (i64, i64, i64),
 }
@@ -32,7 +34,17 @@ impl StoredDraws {
         if read_to == known.read_to {
             return Ok(known);
         }
-        Ok(Arc::new(StoredDraws { recorded: read(&store, queue, model)?, read_to }))
+        let identities = identities(queue)?;
+        let keys = keys_of(&identities);
+        let closures = store.first_closures(&identities, &keys)?;
+        let mut closed: Vec<u32> = closures.iter().map(|(row, _)| *row).collect();
+        closed.sort_unstable();
+        let recorded = read(&store, queue, model, &identities, &keys, &closures)?;
+        Ok(Arc::new(StoredDraws { recorded, closed, read_to }))
+    }
+
+    pub(crate) fn has_closed(&self, row: usize) -> bool {
+        self.closed.binary_search(&(row as u32)).is_ok()
     }
 
     /// The record as it would be once a plan under `floor` were recorded. It draws nothing yet, but every row has its place.
@@ -83,13 +95,17 @@ fn identities(queue: &Queue) -> Result<Vec<Identity>> {
     Ok(rows.into_iter().map(|(_, identity)| identity).collect())
 }
 
-fn read(store: &Store, queue: &Queue, model: Option<&Scorecard>) -> Result<Recorded> {
-    let identities = identities(queue)?;
-    let keys = keys_of(&identities);
-    let closures = store.first_closures(&identities, &keys)?;
+fn read(
+    store: &Store,
+    queue: &Queue,
+    model: Option<&Scorecard>,
+    identities: &[Identity],
+    keys: &[&str],
+    closures: &[(u32, LoggedDraw)],
+) -> Result<Recorded> {
     let mut recorded = Recorded {
-        closed_unknowingly: closed_unknowingly(store, &closures, model)?,
-        unsure: unsure_rows(&ReviewIndex::of(store)?, &identities),
+        closed_unknowingly: closed_unknowingly(store, closures, model)?,
+        unsure: unsure_rows(&ReviewIndex::of(store)?, identities),
         ..Recorded::default()
     };
     // A sample is one of rows, and says nothing of rows that stand for many items each.
@@ -97,12 +113,12 @@ fn read(store: &Store, queue: &Queue, model: Option<&Scorecard>) -> Result<Recor
         return Ok(recorded);
     }
     let mut places: Vec<Place> = identities.iter().map(|identity| Place::of(identity.place())).collect();
-    for (row, closure) in &closures {
+    for (row, closure) in closures {
         let place = &mut places[*row as usize];
         place.hash = closure.place(place.hash);
     }
-    let mut audit = store.audit_draw(queue, &closures)?;
-    for (plan, draw) in plan_draws(store, queue, &identities, &keys)? {
+    let mut audit = store.audit_draw(queue, closures)?;
+    for (plan, draw) in plan_draws(store, queue, identities, keys)? {
         recorded.draws.extend(audit.take_if(|(first, _)| *first <= plan.after_closure).map(|(_, draw)| draw));
         if plan.was_shuffled {
             put_first(&mut places, &plan, &draw);

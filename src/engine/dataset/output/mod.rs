@@ -4,7 +4,7 @@
 //! never left half written, and it is no easier to read than the files that it was made from.
 
 mod kind;
-mod place;
+pub(super) mod place;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -118,6 +118,7 @@ impl Request {
         for part in side_files(file).iter().chain([file]) {
             _ = output.readers.restrict_shared(part);
         }
+        self.link_own_store();
         Ok(store)
     }
 }

@@ -49,6 +49,9 @@ pub struct PolicyFile {
     tz: Option<String>,
     /// Relative to the policy file.
     pub(super) store: Option<PathBuf>,
+    /// Nobody named the store, so each queue that the policy decides gets a link to it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) link_queues: bool,
     /// A built-in model's name, or a file relative to the policy file.
     model: Option<String>,
     label_delay: Option<String>,
@@ -107,6 +110,8 @@ struct ChosenOn {
     unscored_share: Option<f64>,
     /// Stands in for the labels of escalations while those are late.
     incidents_per_escalation: Option<f64>,
+    /// The policy's `sample` may be raised, but under this it weakens the stop, and voids the sign-off.
+    least_sample: Option<f64>,
     saved: Option<String>,
     saved_by: Option<String>,
     /// A hash of what decided when the policy was saved. A policy that no longer has it runs as not certified.
@@ -133,6 +138,7 @@ impl ChosenOn {
             closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
             unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
             incidents_per_escalation: signing::incidents_per_escalation(evaluation),
+            least_sample: None,
             saved: Some(format!("{now:.0}")),
             saved_by: Some(Stamp::new(Some(now)).who),
             hash: None,
@@ -187,6 +193,7 @@ impl PolicyFile {
             labels_random: goals.labels_random,
             tz: request.zone.iana_name().map(String::from),
             store: None,
+            link_queues: false,
             model: built_in.map(|card| card.name.clone()),
             label_delay: request.label_delay.map(|delay| format!("{delay:#}")),
             model_text: card.filter(|_| built_in.is_none()).map(|card| card.text.clone()),
@@ -222,7 +229,10 @@ impl PolicyFile {
         for past in file.history.iter_mut().filter(|past| past.is_absolute()) {
             *past = relative_to(path, past).unwrap_or(past.clone());
         }
-        file.store = evaluation.request.store.as_ref().and_then(|store| relative_to(path, store));
+        let Request { store, shared_store, .. } = &*evaluation.request;
+        file.store = store.as_ref().or(shared_store.as_ref()).and_then(|store| relative_to(path, store));
+        file.link_queues = store.is_none() && shared_store.is_some();
+        let chosen_on = ChosenOn { least_sample: file.sample, ..chosen_on };
         file.chosen_on = Some(chosen_on.clone());
         let hash = signing::hash_of(&file.to_toml()?.parse()?);
         file.chosen_on = Some(ChosenOn { hash: Some(hash), ..chosen_on });
@@ -302,9 +312,10 @@ impl PolicyFile {
 
     /// What the file's claim to a certificate is worth, when what decides in it has this `hash`.
     fn signature(&self, hash: &str) -> Signature {
+        let least_sample = self.chosen_on.as_ref().and_then(|on| on.least_sample);
         match self.chosen_on.as_ref().filter(|on| on.certified).map(|on| (on.hash.as_deref(), &on.saved_by)) {
             None => Signature::Uncertified,
-            Some((Some(signed), _)) if signed == hash => Signature::Certified,
+            Some((Some(signed), _)) if signed == hash && self.sample >= least_sample => Signature::Certified,
             Some((None, None)) => Signature::Unverified,
             Some(_) => Signature::Edited,
         }
@@ -329,6 +340,7 @@ impl PolicyFile {
         let signature = self.signature(&hash);
         let chosen_on = self.chosen_on.clone().unwrap_or_default();
         let goals = self.goals()?;
+        let store = self.store.as_deref().map(|store| beside(path, store));
         let model = self.model(path)?;
         let required = self.mapping.fields.keys().copied().filter(|&role| self.needs(role)).collect();
         let records: Vec<Arc<Seen>> = self.seen.into_iter().map(Arc::new).collect();
@@ -358,7 +370,8 @@ impl PolicyFile {
             goals,
             zone: self.tz.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get)?,
             label_delay: self.label_delay.map(|delay| delay.parse()).transpose().wrap_err("label_delay")?,
-            store: self.store.as_deref().map(|store| beside(path, store)),
+            store: store.clone().filter(|_| !self.link_queues),
+            shared_store: store.filter(|_| self.link_queues),
             history: self
                 .history
                 .iter()
@@ -423,7 +436,7 @@ fn absolute_path(input: &Input) -> PathBuf {
 }
 
 /// How the policy at `policy` names another file: by a relative path within its own folder, and else by an absolute one.
-fn relative_to(policy: &Path, other: &Path) -> Option<PathBuf> {
+pub(super) fn relative_to(policy: &Path, other: &Path) -> Option<PathBuf> {
     let other = std::path::absolute(other).ok()?;
     let policy = std::path::absolute(policy).ok()?;
     Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())

@@ -1,12 +1,14 @@
 //! Saving a policy over another. Its store and the exceptions that keep items open pass from the old policy to the
-//! new one.
+//! new one, and a policy that inherits no store is given one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cutline_core::policy::{Bar, Exception, Then};
 use eyre::{Result, WrapErr};
 
+use super::file::relative_to;
+use crate::dataset::stores::store_name_beside;
 use crate::dataset::{Output, PolicyFile, Request};
 
 /// The keys whose change is told. The bar is not among them, since a policy is saved in order to choose its bar.
@@ -18,19 +20,28 @@ impl PolicyFile {
         output.write(self.to_toml()?.as_bytes())
     }
 
-    /// Takes the store of the policy that `output` replaces, unless this policy names one, since that store holds the
-    /// reopenings. Returns a sentence for a store that is kept, and one for the settings that change.
-    pub fn take_over_from(&mut self, output: &Output) -> Result<Vec<String>> {
-        let Some(path) = output.replaced() else { return Ok(Vec::new()) };
+    /// Settles the store of a policy that is to be written to `output`, and was chosen on the queue of `request`. Returns a
+    /// sentence for a store that nobody has named now, and one for the settings that change.
+    ///
+    /// The store of the policy that is replaced comes first, since that store holds the reopenings.
+    pub fn take_over_from(&mut self, output: &Output, request: &Request) -> Result<Vec<String>> {
         let name = output.path().display();
-        let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
-        let old: toml::Table = text.parse()?;
+        let text = output.replaced().map(std::fs::read_to_string).transpose();
+        let old: toml::Table = text.wrap_err_with(|| format!("cannot read {name}"))?.unwrap_or_default().parse()?;
         let mut sentences = Vec::new();
-        if self.store.is_none()
-            && let Some(store) = old.get("store").and_then(toml::Value::as_str)
-        {
-            self.store = Some(store.into());
-            sentences.push(format!("The store in {name} is kept: {store}."));
+        match old.get("store").and_then(toml::Value::as_str) {
+            _ if self.store.is_some() => {}
+            Some(store) => {
+                self.store = Some(store.into());
+                self.link_queues = old.get("link_queues").and_then(toml::Value::as_bool).unwrap_or(false);
+                sentences.push(format!("The store in {name} is kept: {store}."));
+            }
+            None => {
+                let store = first_store(output, request);
+                sentences.push(format!("Its store, for every queue that it decides, is {}.", store.display()));
+                self.store = Some(store);
+                self.link_queues = true;
+            }
         }
         let new: toml::Table = self.to_toml()?.parse()?;
         let changes: Vec<String> = SETTINGS.iter().filter_map(|key| change_of(key, &old, &new)).collect();
@@ -39,6 +50,21 @@ impl PolicyFile {
         }
         Ok(sentences)
     }
+}
+
+/// The store for a policy that has none, as the policy names it. That is the queue's, so that the reviews made while
+/// choosing count. But a new store belongs beside the policy, since the queue's folder may be read-only or soon gone.
+fn first_store(output: &Output, request: &Request) -> PathBuf {
+    let policy = if output.is_stream() { Path::new("policy.toml") } else { output.path() };
+    let of_queue = request.store_path().filter(|store| !is_temporary(store));
+    of_queue
+        .and_then(|store| relative_to(policy, &store).filter(|named| store.exists() || named.iter().count() == 1))
+        .unwrap_or_else(|| store_name_beside(policy.file_name().unwrap_or_default().as_ref()))
+}
+
+/// Whether a file is in one of cutline's temporary folders, as a demo's store is.
+fn is_temporary(path: &Path) -> bool {
+    path.iter().any(|part| part.to_string_lossy().starts_with(".cutline-"))
 }
 
 /// What became of a key that the old policy set. `None` when its value is the same.

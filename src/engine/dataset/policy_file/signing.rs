@@ -14,15 +14,18 @@ use crate::dataset::Evaluation;
 use crate::dataset::request::BurstFields;
 
 /// The keys of a policy that do not bear on what it closes, or on what its certificate claims.
-const NOT_DECIDING: [&str; 9] =
-    ["version", "budget", "minutes", "days", "store", "sample", "bursts", "chosen_on", "seen"];
+const NOT_DECIDING: [&str; 10] =
+    ["version", "budget", "minutes", "days", "store", "link_queues", "sample", "bursts", "chosen_on", "seen"];
 /// Likewise, within an exception and within the mapping.
 const NOT_DECIDING_WITHIN: [&str; 5] = ["name", "why", "about", "entities", "columns"];
+/// The keys of `[chosen_on]` that the running test or the certificate rests on.
+const TERMS: [&str; 5] = ["least_sample", "incidents_per_escalation", "closed_share", "unscored_share", "candidates"];
 /// A value that more than this share of the items have makes no burst.
 const COMMON: f64 = 0.02;
 
-/// A hash of what decides in a policy's text, and of whether it claims a certificate. Comments, spacing and the order of
-/// keys do not change it. Saved policies hold this hash, so the way that it is made must stay.
+/// A hash of what decides in a policy's text, of the terms of its stop, and of whether it claims a certificate.
+/// Comments, spacing and the order of keys do not change it. Saved policies hold this hash, so the way that it is made
+/// must stay.
 pub(super) fn hash_of(policy: &toml::Table) -> String {
     let mut text = String::new();
     let mut keys: Vec<&String> = policy.keys().filter(|key| !NOT_DECIDING.contains(&key.as_str())).collect();
@@ -32,6 +35,13 @@ pub(super) fn hash_of(policy: &toml::Table) -> String {
     }
     if let Some(claim) = policy.get("chosen_on").and_then(|chosen_on| chosen_on.get("certified")) {
         spell(&mut text, "certified", claim, false);
+    }
+    // A policy from before `least_sample` was signed without the terms of its stop. Deleting that key changes the hash too.
+    if let Some(chosen_on) = policy.get("chosen_on").filter(|chosen_on| chosen_on.get("least_sample").is_some()) {
+        let terms = TERMS.iter().map(|&key| (key, chosen_on.get(key))).chain([("bursts", policy.get("bursts"))]);
+        for (key, value) in terms.filter_map(|(key, value)| Some((key, value?))) {
+            spell(&mut text, key, value, false);
+        }
     }
     format!("{:032x}", xxh3_128(text.as_bytes()))
 }

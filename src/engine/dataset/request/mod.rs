@@ -15,7 +15,7 @@ use cutline_core::queue::{Doubt, Role};
 use cutline_read::{Input, ReadOptions};
 use cutline_score as score;
 use cutline_score::Scorecard;
-use eyre::{OptionExt, Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
@@ -25,7 +25,6 @@ pub(crate) use self::saved::{BurstFields, SavedRule};
 use self::score_span::ScoreSpan;
 pub use self::selection::Selection;
 use crate::dataset::learning::FieldChoices;
-use crate::store::Store;
 
 /// For each field, the share of items that have it.
 pub(crate) type FilledShares = BTreeMap<String, f64>;
@@ -79,6 +78,8 @@ pub struct Request {
     pub field_choices: FieldChoices,
     /// The store that was named. See [`Request::store_path`] for the one in use.
     pub store: Option<PathBuf>,
+    /// The store that a policy was given when nobody named one. Its queues' own stores are linked to it.
+    pub shared_store: Option<PathBuf>,
     /// Fields that the policy took from a joined file, and must again.
     pub joined: Vec<String>,
     /// What the policy did on the export that it was chosen on, unless a flag has changed it.
@@ -129,6 +130,7 @@ impl Default for Request {
             history: Vec::new(),
             field_choices: FieldChoices::default(),
             store: None,
+            shared_store: None,
             joined: Vec::new(),
             expected: None,
             others: OtherTriagers::default(),
@@ -178,28 +180,6 @@ impl Request {
         // A confidence is one of a learned model's inputs.
         let of_model = self.model.as_ref().filter(|card| card.is_made_by_fitting()).map(|_| Cut::Score);
         Cut::choose(self.cut.or(of_model), self.invert, &has).checked(self.invert, &has)
-    }
-
-    /// Opens the request's store, if there is one. None is made.
-    pub fn existing_store(&self) -> Result<Option<Store>> {
-        self.store_path().map_or(Ok(None), |path| Store::open(&path))
-    }
-
-    /// The path of the store, for a command that must write one.
-    pub fn needed_store_path(&self) -> Result<PathBuf> {
-        self.store_path().ok_or_eyre("only a single file has a store of its own; name one with --store PATH")
-    }
-
-    /// The named store, else the one beside a single file.
-    pub fn store_path(&self) -> Option<PathBuf> {
-        self.store.clone().or_else(|| match self.inputs.as_slice() {
-            [Input::Path(path)] if path.is_file() || path.is_dir() => {
-                // A folder may be called `.`, which is no name to add to.
-                let named = if path.file_name().is_some() { path.clone() } else { path.canonicalize().ok()? };
-                Some(named.components().as_path().with_added_extension("cutline"))
-            }
-            _ => None,
-        })
     }
 }
 

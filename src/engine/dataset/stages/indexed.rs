@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use cutline_core::policy::{Goals, Index, NovelRows, Setting};
-use cutline_core::queue::{Calendar, Warning, WarningKind};
+use cutline_core::queue::{Calendar, WarningKind};
 use cutline_read::fields_like_truth;
 use eyre::Result;
-use jiff::Timestamp;
 
 use super::draft::Draft;
 use super::labelled::has_labels;
@@ -15,9 +14,8 @@ use super::scored::Scored;
 use super::settled::Settled;
 use crate::dataset::exceptions::{Exceptions, kept_open};
 use crate::dataset::hindsight::seen_scores;
-use crate::dataset::{Analysis, Evaluation, Mode, Request};
+use crate::dataset::{Analysis, Evaluation};
 use crate::explain::live;
-use crate::store::Stop;
 
 /// An evaluation whose figures are right, and whose warnings still lack the advice and the doubts.
 pub(super) struct Indexed<'a> {
@@ -34,10 +32,10 @@ impl<'a> Indexed<'a> {
         if let Some(seen) = analysis.model.as_ref().and_then(|model| model.card.tuned_on.as_ref()) {
             analysis.seen_by_model = analysis.seen_rows(seen)?;
         }
-        let stop = stop_in_force(request)?;
+        let stop = request.stop_in_force()?;
         analysis.is_stopped = stop.is_some() && !request.mode.is_measuring();
         analysis.reindex(request.exceptions.clone(), setting.bar)?;
-        analysis.warnings.extend(stop.map(|stop| warning_of(&stop, request.mode)));
+        analysis.note_stop(stop);
         let novelties = kept_open::novelties(&analysis.queue, &analysis.novel);
         if !novelties.is_empty() {
             analysis.warnings.push(WarningKind::OutOfScope.says(live::out_of_scope(&novelties)));
@@ -46,17 +44,6 @@ impl<'a> Indexed<'a> {
         let goals = Goals { candidates: analysis.candidates(), ..request.goals };
         Ok(Indexed { loader, evaluation: Evaluation { analysis, setting, goals } })
     }
-}
-
-/// An excerpt is decided for a push, which looks for a stop itself before each write.
-fn stop_in_force(request: &Request) -> Result<Option<Stop>> {
-    let store = if request.mode == Mode::Excerpt { None } else { request.existing_store()? };
-    store.map_or(Ok(None), |store| store.stop_in_force(request.now.unwrap_or_else(Timestamp::now)))
-}
-
-fn warning_of(stop: &Stop, mode: Mode) -> Warning {
-    let figures = if mode.is_measuring() { " These figures are what the rule would do after that." } else { "" };
-    WarningKind::Stopped.says(format!("{}{figures}", live::stopped(stop)))
 }
 
 /// The analysis with empty places for all that [`Analysis::reindex`] works out.
@@ -87,6 +74,7 @@ fn unindexed(settled: Settled) -> Result<Analysis> {
         exceptions: Exceptions::none(bar, request.today()),
         novel: NovelRows::default(),
         is_stopped: false,
+        stop: None,
         whole,
         unsplit,
         triagers,

@@ -138,6 +138,12 @@ impl Store {
         })
     }
 
+    /// Records another store's stop, unless that was done before. So a resumption here lifts it for good.
+    pub(in crate::store) fn take_over_stop(&mut self, stop: Stop) -> Result<()> {
+        let switch = Switch::Stopped(stop);
+        if self.switches()?.contains(&switch) { Ok(()) } else { self.write(|transaction| switch.write(transaction)) }
+    }
+
     pub(crate) fn recorded_stop(&self) -> Result<Option<Stop>> {
         self.read(recorded_stop)
     }

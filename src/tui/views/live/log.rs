@@ -47,6 +47,8 @@ pub(super) struct Log {
 #[derive(Default)]
 struct Found {
     closures: Vec<Arc<Closure>>,
+    /// Why a push skipped a closure, by the closure's number.
+    skipped: foldhash::HashMap<i64, String>,
     /// Newest first: when, and then who, what, the item's id and title, and the note.
     reviews: VecDeque<(jiff::Timestamp, [String; 5])>,
     /// How many records match, which may be more than are listed.
@@ -113,7 +115,8 @@ fn find(log: &mut ReviewLog, list: List, search: &str, evaluation: &Evaluation) 
         find_reviews(log, search)?
     } else {
         let (closures, total) = log.closures(search, LISTED)?;
-        Found { closures: closures.into_iter().map(Arc::new).collect(), total, ..Found::default() }
+        let skipped = log.read_store()?.map(|(store, _)| store.skipped_closures()).transpose()?.unwrap_or_default();
+        Found { closures: closures.into_iter().map(Arc::new).collect(), skipped, total, ..Found::default() }
     };
     let sample = if list == List::Sample { log.sample(evaluation)? } else { None };
     Ok(Found { sample, ..found })
@@ -256,7 +259,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, log: &Log, area: Rect) {
         if let Some((at, cells)) = found.reviews.get(index) {
             write_review(&mut pen, cx, widths, *at, cells);
         } else if let Some(closure) = found.closures.get(index) {
-            write_closure(&mut pen, cx, widths, closure);
+            write_closure(&mut pen, cx, widths, closure, found.skipped.get(&closure.number));
         }
     }
     screen.highlight(body, log.cursor.at - window.start.min(log.cursor.at));
@@ -281,7 +284,7 @@ fn write_review(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], at: jiff::T
 }
 
 /// A blind review hides the triager's confidence and reason until the closure has been checked.
-fn write_closure(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], closure: &Closure) {
+fn write_closure(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], closure: &Closure, skipped: Option<&String>) {
     let theme = cx.theme;
     let entry = &closure.entry;
     let check = match closure.review.as_ref().map(|review| (review.judgement, review.reopened)) {
@@ -295,13 +298,15 @@ fn write_closure(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], closure: &
     let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
     let title = entry.subject.title.as_deref().unwrap_or_default();
     let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
+    let skipped = skipped.map(|why| format!("not pushed: {why}"));
+    let remark = skipped.as_deref().map_or((reason, theme.quiet()), |text| (text, theme.caution()));
     let cells = [
         (when.as_str(), theme.quiet()),
         (&entry.subject.id, theme.text()),
         (&confidence, theme.text()),
         check,
         (title, theme.text()),
-        (reason, theme.quiet()),
+        remark,
     ];
     write_cells(pen, widths, cells);
 }
