@@ -19,8 +19,8 @@ pub fn pretty(document: &Value) -> String {
     format!("{document:#}\n")
 }
 
-pub fn print(text: &str) -> Result<()> {
-    Ok(io::stdout().write_all(text.as_bytes())?)
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    Ok(io::stdout().write_all(text.as_ref())?)
 }
 
 /// Prints a result whose exit status matters, so a reader that left early must not change it.

@@ -12,7 +12,7 @@ pub struct NamedStore {
     /// The queue whose store is meant
     #[arg(value_name = "QUEUE")]
     queue: Option<PathBuf>,
-    /// The store [default: the policy's, or the queue's file name plus .cutline]
+    /// The store [default: the policy's, or QUEUE.cutline]
     #[arg(long, value_name = "PATH")]
     store: Option<PathBuf>,
     /// A policy file that names the store

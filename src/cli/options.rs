@@ -105,7 +105,7 @@ struct Deciding {
     /// A high score means benign: close over the bar
     #[arg(long)]
     invert: bool,
-    /// Settle a doubt by saying that the guess is right: severity, verdict, confidence, direction, scale, model or rule
+    /// Go ahead despite a doubt, with nothing changed: severity, verdict, confidence, direction, scale, model or rule
     #[arg(long, value_name = "DOUBT", value_delimiter = ',')]
     accept: Vec<Doubt>,
     /// Where reviews and closures are kept [default: the policy's, or the queue's file name plus .cutline]

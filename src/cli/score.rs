@@ -3,11 +3,11 @@
 use cutline_app::report::records::{ris, trail};
 use cutline_app::report::{json, text};
 use cutline_core::queue::{Record, Role};
-use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::context::Precedents;
+use cutline_engine::dataset::{Evaluation, Mode, Request};
 use cutline_engine::explain::reasons::Extent;
 use cutline_score::screening;
-use eyre::{Result, ensure};
+use eyre::{Report, Result, ensure};
 
 use super::options::Queues;
 use super::{Answer, console};
@@ -48,27 +48,40 @@ struct Form {
     precedents: Option<Precedents>,
 }
 
+/// What is printed for a run of items.
+#[derive(Default)]
+struct Printout {
+    bytes: Vec<u8>,
+    items: usize,
+    error: Option<Report>,
+}
+
 impl Form {
-    fn item(&self, evaluation: &Evaluation, row: usize, record: &Record) -> Result<String> {
-        Ok(match &self.id {
-            Some(id) if evaluation.queue.id_of(record) != id.trim() => String::new(),
+    fn add(&self, printout: &mut Printout, evaluation: &Evaluation, row: usize, record: &Record) {
+        printout.items += 1;
+        let text = match &self.id {
+            Some(id) if evaluation.queue.id_of(record) != id.trim() => return,
             _ if self.ris => ris::paper(evaluation, row, record),
-            _ if self.json => self.json_line(evaluation, row, record)?,
+            _ if self.json => return self.add_json(printout, evaluation, row, record),
             Some(_) => text::item_in_full(evaluation, row, record, self.extent),
             None => text::item_line(evaluation, row, record) + "\n",
-        })
+        };
+        printout.bytes.extend_from_slice(text.as_bytes());
     }
 
-    fn json_line(&self, evaluation: &Evaluation, row: usize, record: &Record) -> Result<String> {
+    fn add_json(&self, printout: &mut Printout, evaluation: &Evaluation, row: usize, record: &Record) {
         let mut item = json::item(evaluation, row, record);
         let past = self.precedents.as_ref().map(|precedents| precedents.past_of(&evaluation.queue, row, record));
-        item.extra.insert("precedent".to_owned(), trail::precedent(&past.transpose()?.unwrap_or_default()));
-        Ok(item.line())
+        match past.transpose() {
+            Ok(past) => item.precedent = Some(past.as_ref().map(trail::precedent).unwrap_or_default()),
+            Err(error) => printout.error = Some(error),
+        }
+        item.push_line(&mut printout.bytes);
     }
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let evaluation = console::load(args.queues.request()?)?;
+    let evaluation = console::load(Request { mode: Mode::List, ..args.queues.request()? })?;
     if args.select {
         return print_selection(&evaluation, args.json);
     }
@@ -82,15 +95,14 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut shown = false;
     let mut done = 0;
     let mut progress = console::ProgressMeter::start();
-    evaluation.queue.convert_records(
+    evaluation.queue.gather_records(
         0..evaluation.queue.len(),
-        |row, record| form.item(&evaluation, row, record),
-        |texts| {
-            done += texts.len();
+        |printout, row, record| form.add(printout, &evaluation, row, record),
+        |Printout { bytes, items, error }| {
+            done += items;
             progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());
-            let text = texts.into_iter().collect::<Result<String>>()?;
-            shown |= !text.is_empty();
-            console::print(&text)
+            shown |= !bytes.is_empty();
+            error.map_or_else(|| console::print(&bytes), Err)
         },
     )?;
     ensure!(shown || form.id.is_none(), "no item has the id '{}'", form.id.unwrap_or_default());
@@ -102,13 +114,13 @@ fn print_selection(evaluation: &Evaluation, as_json: bool) -> Result<Answer> {
     let queue = &evaluation.queue;
     let picks = screening::select(evaluation.model.as_ref(), queue)?;
     let mut rows = vec![text::cells(&["", "overall", "reason", "id", "title"])];
-    let mut lines = String::new();
+    let mut lines = Vec::new();
     for (&screening::Pick { row, reason }, rank) in picks.iter().zip(1..) {
         let record = queue.record(row)?;
         let mut item = json::item(evaluation, row, &record);
         item.extra.insert("rank".to_owned(), rank.into());
         item.extra.insert("selection_reason".to_owned(), reason.name().into());
-        lines += &item.line();
+        item.push_line(&mut lines);
         let title = queue.role_text(&record, Role::Title).unwrap_or_default();
         rows.push(vec![
             format!("{rank}"),
@@ -122,6 +134,6 @@ fn print_selection(evaluation: &Evaluation, as_json: bool) -> Result<Answer> {
         console::say("No reranked paper qualifies for the list.");
         return Ok(Answer::No);
     }
-    console::print(&if as_json { lines } else { text::table(">><<<", &rows) })?;
+    console::print(&if as_json { lines } else { text::table(">><<<", &rows).into_bytes() })?;
     Ok(Answer::Done)
 }

@@ -42,6 +42,15 @@ fn both(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
     rayon::join(first, second);
 }
 
+/// Runs `task` on this thread, and `other` on the rest meanwhile.
+#[inline(never)]
+pub fn beside(other: &mut (dyn FnMut() + Send), task: &mut dyn FnMut()) {
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| other());
+        task();
+    });
+}
+
 /// What `task` gives for each number below `count`, in order. Each call is a task of its own, so use [`map_rows`] or
 /// [`map_runs`] where a call is quick.
 pub fn map<T: Send>(count: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {

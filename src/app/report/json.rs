@@ -214,6 +214,9 @@ pub struct ScoredItem<'a> {
     /// Keys that the model adds.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
+    /// Null for an item that has none. It is left out where none was looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub precedent: Option<Value>,
 }
 
 fn steps<S: Serializer>(steps: &[Step], serializer: S) -> Result<S::Ok, S::Error> {
@@ -231,7 +234,7 @@ pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Scor
     let chance = explanation.chance.take();
     explanation.notes.extend(chance.map(|chance| format!("Estimated chance that it is real: {chance}.")));
     ScoredItem {
-        why: decision::in_full(evaluation, row, &explanation).join(" "),
+        why: decision::in_one_text(evaluation, row, &explanation),
         id: queue.id_of(record),
         title: queue.title_of(row, record),
         score: maybe(explanation.score),
@@ -248,11 +251,14 @@ pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Scor
         exception: evaluation.exception_of(row, evaluation.setting).map(|exception| exception.name.as_str()),
         notes: explanation.notes,
         extra: explanation.extra,
+        precedent: None,
     }
 }
 
 impl ScoredItem<'_> {
-    pub fn line(&self) -> String {
-        serde_json::to_string(self).unwrap_or_default() + "\n"
+    pub fn push_line(&self, lines: &mut Vec<u8>) {
+        // A vector takes every write, and every key is text.
+        _ = serde_json::to_writer(&mut *lines, self);
+        lines.push(b'\n');
     }
 }

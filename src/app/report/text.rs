@@ -255,7 +255,7 @@ pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record, extent
     if let Some(reason) = queue.role_text(record, Role::Reason) {
         out += &paragraph("Reason", &reason);
     }
-    out += &paragraph("Decision", &decision::in_full(evaluation, row, &explanation).join(" "));
+    out += &paragraph("Decision", &decision::in_one_text(evaluation, row, &explanation));
     out + &model_sections(evaluation, row, record)
 }
 

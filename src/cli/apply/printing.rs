@@ -8,7 +8,6 @@ use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::sentences;
 use cutline_engine::store::DecidedItem;
 use eyre::{Result, eyre};
-use rayon::prelude::*;
 
 use crate::cli::console;
 
@@ -23,10 +22,10 @@ pub fn say_the_rule(evaluation: &Evaluation) {
 }
 
 /// Prints escalations. In other commands a closed pipe is a quiet success, but here it means that they reach nobody.
-pub fn print(escalated: &[DecidedItem]) -> Result<()> {
-    let lines: String = escalated.par_iter().map(trail::escalation).collect();
+pub fn print(escalated: &[&DecidedItem]) -> Result<()> {
+    let runs = trail::escalations(escalated);
     let mut out = io::stdout().lock();
-    out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
+    runs.iter().try_for_each(|lines| out.write_all(lines)).and_then(|()| out.flush()).map_err(|error| {
         eyre!("escalations could not be written ({error}), so nothing more was closed; run it again to get them all")
     })
 }

@@ -164,7 +164,7 @@ impl Consumer {
     }
 
     /// Stages a batch's decisions, or escalates the whole batch when the stream is in doubt.
-    fn take(&mut self, evaluation: &Arc<Evaluation>, decisions: Decisions, applier: &mut Applier) -> Result<()> {
+    fn take(&mut self, evaluation: &Arc<Evaluation>, mut decisions: Decisions, applier: &mut Applier) -> Result<()> {
         self.held = None;
         console::warn_of_each(evaluation.warnings.iter().filter(|warning| self.is_news(warning)));
         if !self.has_seen_a_batch {

@@ -117,7 +117,7 @@ fn decide(args: &Args, news: &mut News, request: &Request, store: &mut Store, ap
 }
 
 /// Once escalations reach nobody, no later round could close anything either.
-fn print(escalated: &[DecidedItem]) -> Result<()> {
+fn print(escalated: &[&DecidedItem]) -> Result<()> {
     apply::print(escalated).wrap_err(Ended)
 }
 

@@ -10,6 +10,11 @@ impl Index {
         self.cut.has_number().then_some((least_risky.min(most_risky), least_risky.max(most_risky)))
     }
 
+    /// The value that a bar lets through last.
+    pub fn riskiest_value(&self) -> Option<f64> {
+        Some(self.cut.risk(self.last_under(f64::INFINITY)?))
+    }
+
     /// The strictest bar at the queue's own values that closes every risk under `limit`.
     pub(crate) fn bar_for(&self, limit: f64) -> Bar {
         let Some(last) = self.last_under(limit) else { return Bar::None };

@@ -48,8 +48,8 @@ impl CumulativeCounts {
 
     /// The greatest risk under `limit`.
     pub(crate) fn last_under(&self, limit: f64) -> Option<f64> {
-        let step = self.steps[..self.steps.partition_point(|&(risk, _)| risk < limit)].last().map(|step| step.0);
-        let single = self.singles[..self.singles.partition_point(|&risk| risk < limit)].last().copied();
+        let step = last_where(&self.steps, |&(risk, _)| risk < limit).map(|step| step.0);
+        let single = last_where(&self.singles, |&risk| risk < limit).copied();
         step.into_iter().chain(single).max_by(f64::total_cmp)
     }
 
@@ -61,6 +61,11 @@ impl CumulativeCounts {
             self.patches.push((risk, change));
         }
     }
+}
+
+/// The last of the first entries, for which `holds` is true. It is often the very last, which then needs no search.
+fn last_where<T>(entries: &[T], holds: impl Fn(&T) -> bool) -> Option<&T> {
+    entries.last().filter(|last| holds(last)).or_else(|| entries[..entries.partition_point(holds)].last())
 }
 
 /// Gathers risks in whichever of three ways is quickest: on a grid, in a hash table, or in a list to be sorted.

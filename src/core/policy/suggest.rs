@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::DELTA;
 use super::bound::upper_bound;
@@ -53,6 +53,7 @@ impl Found {
 }
 
 /// Values of one or two fields, and the places of the items that have them.
+#[derive(Clone)]
 struct Candidate {
     values: Vec<(usize, u32)>,
     members: Vec<u32>,
@@ -73,8 +74,13 @@ pub fn safest(items: &[OpenItem], fields: &[Vec<u32>], limit: usize) -> Vec<Foun
     let pairs = (0..fields.len()).flat_map(|one| (one..fields.len()).map(move |other| (one, other)));
     let mut pairs: Vec<_> = pairs.collect();
     pairs.order_by_key(|(one, other)| one != other);
-    let candidates = parallel::map_items(pairs, |pair| {
-        let mut found = candidates(fields, pair, LEAST_INCIDENTS);
+    let singles = parallel::map(fields.len(), |field| frequent_values(field, &fields[field], LEAST_INCIDENTS));
+    let candidates = parallel::map_items(pairs, |(one, other)| {
+        let mut found = if one == other {
+            singles[one].clone()
+        } else {
+            hardly_real_pairs(items, &singles[one], other, &fields[other])
+        };
         found.retain(|candidate| is_safe(items, &candidate.members, has_days));
         found
     });
@@ -83,12 +89,14 @@ pub fn safest(items: &[OpenItem], fields: &[Vec<u32>], limit: usize) -> Vec<Foun
 
 /// Whether the record of `members` is long and clean enough to close their like.
 fn is_safe(items: &[OpenItem], members: &[u32], has_days: bool) -> bool {
-    let [real, benign, unlabelled] = by_truth(items, members);
-    real * ONE_REAL_IN <= real + benign
-            && unlabelled <= benign
+    is_hardly_real(by_truth(items, members))
         && benign_incidents(items, members) >= LEAST_INCIDENTS
             // One day's burst says little of the next.
             && (!has_days || days(items, members) > 1)
+}
+
+fn is_hardly_real([real, benign, unlabelled]: [u64; 3]) -> bool {
+    real * ONE_REAL_IN <= real + benign && unlabelled <= benign
 }
 
 fn benign_incidents(items: &[OpenItem], members: &[u32]) -> usize {
@@ -107,32 +115,68 @@ fn worth_of_closing(item: &OpenItem) -> i64 {
 
 /// With no labels: the values of one field that have the most items.
 pub fn loudest(items: &[OpenItem], field: &[u32], limit: usize) -> Vec<Found> {
-    pick(items, &candidates(&[field.to_vec()], (0, 0), 1), limit, |item| item.weight as i64)
+    pick(items, &frequent_values(0, field, 1), limit, |item| item.weight as i64)
 }
 
-/// Each pair of values of two fields that at least `least` items have. A field may be paired with itself.
-fn candidates(fields: &[Vec<u32>], (one, other): (usize, usize), least: usize) -> Vec<Candidate> {
-    let mut sizes: HashMap<(u32, u32), usize> = HashMap::default();
-    for (pair, _) in pairs_of_codes(&fields[one], &fields[other]) {
-        *sizes.entry(pair).or_default() += 1;
+/// How many codes a field may have.
+fn code_count(codes: &[u32]) -> usize {
+    codes.iter().filter(|&&code| code != NO_VALUE).max().map_or(0, |&most| most as usize + 1)
+}
+
+/// Each value that at least `least` items have, in the order of the codes. `codes` are those of `field`.
+fn frequent_values(field: usize, codes: &[u32], least: usize) -> Vec<Candidate> {
+    let mut members = vec![Vec::new(); code_count(codes)];
+    for (&code, member) in codes.iter().zip(0..).filter(|(code, _)| **code != NO_VALUE) {
+        members[code as usize].push(member);
     }
-    let frequent = pairs_of_codes(&fields[one], &fields[other]).filter(|(pair, _)| sizes[pair] >= least);
-    let mut members: Vec<((u32, u32), u32)> = frequent.collect();
-    members.sort_unstable();
+    let frequent = members.into_iter().zip(0..).filter(|(members, _)| members.len() >= least);
+    frequent.map(|(members, code)| Candidate { values: vec![(field, code)], members }).collect()
+}
+
+/// The items of one value, while they are counted.
+#[derive(Clone, Default)]
+struct Count {
+    rows: usize,
+    by_truth: [u64; 3],
+    /// The place of their candidate, if they make one.
+    candidate: Option<usize>,
+}
+
+/// Splits each of `singles` by the `codes` of another field, and keeps the parts that are frequent and hardly ever real.
+fn hardly_real_pairs(items: &[OpenItem], singles: &[Candidate], other: usize, codes: &[u32]) -> Vec<Candidate> {
+    let mut counts = vec![Count::default(); code_count(codes)];
     let mut candidates = Vec::new();
-    for same in members.chunk_by(|a, b| a.0 == b.0) {
-        let (own_code, other_code) = same[0].0;
-        let mut values = vec![(one, own_code), (other, other_code)];
-        values.dedup();
-        candidates.push(Candidate { values, members: same.iter().map(|(_, member)| *member).collect() });
+    let mut frequent = Vec::new();
+    for Candidate { values, members } in singles {
+        let coded =
+            members.iter().map(|&member| (member, codes[member as usize])).filter(|(_, code)| *code != NO_VALUE);
+        for (member, code) in coded.clone() {
+            let item = &items[member as usize];
+            let count = &mut counts[code as usize];
+            count.rows += 1;
+            count.by_truth[item.truth as usize] += item.weight;
+            if count.rows == LEAST_INCIDENTS {
+                frequent.push(code);
+            }
+        }
+        frequent.sort_unstable();
+        for code in frequent.drain(..) {
+            let count = &mut counts[code as usize];
+            if is_hardly_real(count.by_truth) {
+                count.candidate = Some(candidates.len());
+                candidates.push(Candidate { values: vec![values[0], (other, code)], members: Vec::new() });
+            }
+        }
+        for (member, code) in coded.clone() {
+            if let Some(place) = counts[code as usize].candidate {
+                candidates[place].members.push(member);
+            }
+        }
+        for (_, code) in coded {
+            counts[code as usize] = Count::default();
+        }
     }
     candidates
-}
-
-/// The two codes and the place of each item that has a value in both fields.
-fn pairs_of_codes(one: &[u32], other: &[u32]) -> impl Iterator<Item = ((u32, u32), u32)> {
-    let pairs = one.iter().copied().zip(other.iter().copied());
-    pairs.zip(0..).filter(|((a, b), _)| *a != NO_VALUE && *b != NO_VALUE)
 }
 
 /// A greedy cover. Of equals, the earlier candidate wins, so one field comes before two.

@@ -32,6 +32,8 @@ const SIGNIFICANCE_IN_SAMPLE: f64 = 1e-3;
 /// With fewer benign items than this, the unlabelled items help to show what is usual.
 const LEAST_BENIGN: usize = 100;
 const MOST_USUAL_ROWS: usize = 20_000;
+/// Room for so many values is made at once, since growing a table takes longer than filling it.
+const USUAL_VALUES: usize = 10_000;
 /// A crowded hour has at least this many real items, this share of all of them, and this many times its due.
 const LEAST_CROWD: f64 = 20.0;
 const LEAST_CROWD_SHARE: f64 = 0.05;
@@ -168,6 +170,7 @@ impl<'a> BurstTest<'a> {
 
     fn items_by_value(&self, rows: &[usize], values: &[u64]) -> HashMap<u64, f64> {
         let mut items = HashMap::default();
+        items.reserve(rows.len().min(USUAL_VALUES));
         for &row in rows {
             *items.entry(values[row]).or_default() += self.items_in(row);
         }
@@ -197,6 +200,8 @@ impl<'a> BurstTest<'a> {
     fn pairs_with_one_value(&self, values: &[u64], common: &HashSet<u64>) -> Pairs {
         let mut by_value: HashMap<u64, f64> = HashMap::default();
         let mut by_value_and_hour: HashMap<(u64, Option<i64>), f64> = HashMap::default();
+        by_value.reserve(self.real.len().min(USUAL_VALUES));
+        by_value_and_hour.reserve(self.real.len().min(USUAL_VALUES));
         for &row in self.real.iter().filter(|&&row| values[row] != NO_ID && !common.contains(&values[row])) {
             *by_value.entry(values[row]).or_default() += self.items_in(row);
             *by_value_and_hour.entry((values[row], self.hour_of(row))).or_default() += self.items_in(row);

@@ -6,6 +6,9 @@ use foldhash::HashMap;
 use super::{Cell, DecimalMark, Queue, Reading, Table};
 use crate::parallel;
 
+/// Room for so many distinct texts is made at once, since growing a table takes longer than filling it.
+const USUAL_TEXTS: usize = 200;
+
 /// How a field is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -34,6 +37,7 @@ impl FieldColumn {
             return FieldColumn::Numbers(cells.map(|cell| stored_number(cell, mark)).collect());
         }
         let mut dictionary = Dictionary::default();
+        dictionary.codes.reserve(cells.size_hint().0.min(USUAL_TEXTS));
         let codes = cells.map(|cell| dictionary.code(&cell.text())).collect();
         FieldColumn::Texts { codes, texts: dictionary.into_texts() }
     }

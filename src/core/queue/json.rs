@@ -3,8 +3,10 @@
 //! The standard leaves such an object's meaning open, and most parsers keep the last value. That would close an item
 //! that says `"severity": "critical"` and later `"severity": "low"`. Here values that differ become one unreadable text.
 
+use std::cell::RefCell;
 use std::fmt;
 
+use serde::Serialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
@@ -29,6 +31,19 @@ pub fn parse_object(text: &str) -> serde_json::Result<Map<String, Value>> {
         Value::Array(_) => Err(Error::custom("it is a list")),
         _ => Err(Error::custom("it is a single value")),
     }
+}
+
+/// A value as compact JSON. It is written to a buffer that is used again, so the text is allocated once and at its size.
+pub fn written(value: &impl Serialize) -> String {
+    thread_local! {
+        static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    }
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.clear();
+        // A vector takes every write, and every key is text.
+        _ = serde_json::to_writer(&mut *buffer, value);
+        str::from_utf8(buffer).unwrap_or_default().to_owned()
+    })
 }
 
 fn add(fields: &mut Map<String, Value>, key: String, value: Value) {

@@ -48,8 +48,9 @@ pub struct Record {
 }
 
 /// Field names match whatever their letter case.
+#[inline]
 pub fn same_name(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b)
+    a.len() == b.len() && a.eq_ignore_ascii_case(b)
 }
 
 /// The words of a name such as `closedAt` or `closing_note`, in lower case.
@@ -162,12 +163,26 @@ fn find<'a>(fields: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
     if let Some(value) = under_key(fields, path) {
         return Some(value);
     }
-    path.match_indices('.').find_map(|(dot, _)| value_at(under_key(fields, &path[..dot])?, &path[dot + 1..]))
+    let mut dots = path.bytes().enumerate().filter(|&(_, byte)| byte == b'.');
+    dots.find_map(|(dot, _)| value_at(under_key(fields, &path[..dot])?, &path[dot + 1..]))
 }
 
 /// The value of a key as it is spelt, or else in any letter case.
 fn under_key<'a>(fields: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
-    fields.get(name).or_else(|| fields.iter().find(|(key, _)| same_name(key, name)).map(|(_, value)| value))
+    /// Up to so many keys, looking through them is quicker than hashing the name.
+    const FEW: usize = 24;
+    let as_spelt = if fields.len() > FEW {
+        fields.get(name)
+    } else {
+        fields.iter().find(|(key, _)| is_spelt_alike(key, name)).map(|(_, value)| value)
+    };
+    as_spelt.or_else(|| fields.iter().find(|(key, _)| same_name(key, name)).map(|(_, value)| value))
+}
+
+/// Keys often share their start, so the last letter tells most of them apart without a call.
+#[inline]
+fn is_spelt_alike(key: &str, name: &str) -> bool {
+    key.len() == name.len() && key.as_bytes().last() == name.as_bytes().last() && key == name
 }
 
 /// The value at a dotted path inside another value.

@@ -8,6 +8,11 @@ use foldhash::HashSet;
 use super::{Queue, Record, Table};
 use crate::parallel;
 
+/// So many rows are converted for each thread before any is handed on.
+const ROWS_FOR_A_THREAD: usize = 16_384;
+const RUNS_FOR_A_THREAD: usize = 8;
+const SHORTEST_RUN: usize = 256;
+
 impl Queue {
     pub fn record(&self, row: usize) -> Result<Record> {
         Ok(self.records(&[row])?.remove(0))
@@ -24,23 +29,55 @@ impl Queue {
         &self,
         rows: impl IntoIterator<Item = usize>,
         convert: impl Fn(usize, &Record) -> T + Sync,
-        mut take: impl FnMut(Vec<T>) -> Result<()>,
+        take: impl FnMut(Vec<T>) -> Result<()>,
     ) -> Result<()> {
-        const RUN: usize = 4096;
+        self.gather_records(rows, |results: &mut Vec<T>, row, record| results.push(convert(row, record)), take)
+    }
+
+    /// As [`Queue::convert_records`], but `add` puts each record of a run into one value, such as a buffer of text.
+    pub fn gather_records<Gathered: Default + Send>(
+        &self,
+        rows: impl IntoIterator<Item = usize>,
+        add: impl Fn(&mut Gathered, usize, &Record) + Sync,
+        mut take: impl FnMut(Gathered) -> Result<()>,
+    ) -> Result<()> {
         let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
-            let batch: Vec<usize> = rows.by_ref().take(RUN * parallel::threads() * 2).collect();
-            // A small queue still keeps every core busy.
-            let run = batch.len().div_ceil(parallel::threads() * 4).max(256);
-            let runs = parallel::map_items(batch.chunks(run), |run| -> Result<Vec<T>> {
-                let ids: Vec<usize> = run.iter().map(|&row| self.record_ids.of(row)).collect();
-                let mut results = Vec::with_capacity(run.len());
-                self.source.fetch_each(&ids, &mut |record| results.push(convert(run[results.len()], record)))?;
-                Ok(results)
+            let batch: Vec<usize> = rows.by_ref().take(ROWS_FOR_A_THREAD * parallel::threads()).collect();
+            let runs = parallel::map_items(self.runs_of(&batch), |run| {
+                let mut gathered = Gathered::default();
+                self.each_record(run, &mut |row, record| add(&mut gathered, row, record)).map(|()| gathered)
             });
-            runs.into_iter().collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut take)?;
+            for gathered in runs {
+                take(gathered?)?;
+            }
         }
         Ok(())
+    }
+
+    /// Cuts rows into enough runs to keep every core busy. Where it can, a run ends with a block of the source, so that
+    /// no block is read twice.
+    fn runs_of<'r>(&self, mut rows: &'r [usize]) -> Vec<&'r [usize]> {
+        let usual = rows.len().div_ceil(parallel::threads() * RUNS_FOR_A_THREAD).max(SHORTEST_RUN);
+        let mut runs = Vec::new();
+        while rows.len() > usual {
+            let block = self.source.block_of(self.record_ids.of(rows[usual]));
+            let earlier = rows[..usual].iter().rev().take_while(|&&row| block.contains(&self.record_ids.of(row)));
+            let length = Some(usual - earlier.count()).filter(|&length| length > 0).unwrap_or(usual);
+            runs.push(&rows[..length]);
+            rows = &rows[length..];
+        }
+        runs.push(rows);
+        runs
+    }
+
+    fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(usize, &Record)) -> Result<()> {
+        let ids: Vec<usize> = rows.iter().map(|&row| self.record_ids.of(row)).collect();
+        let mut done = 0;
+        self.source.fetch_each(&ids, &mut |record| {
+            visit(rows[done], record);
+            done += 1;
+        })
     }
 
     /// Reads `fields` of every item on every core. `convert` gets a table and the row of its first

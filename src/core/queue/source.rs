@@ -59,6 +59,11 @@ pub trait Records: Send + Sync {
         None
     }
 
+    /// The records that are read together with this one.
+    fn block_of(&self, id: usize) -> Range<usize> {
+        id..id + 1
+    }
+
     /// Whole records, in the order of `ids`.
     fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>>;
 

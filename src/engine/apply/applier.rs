@@ -1,5 +1,6 @@
 //! Takes decided items to a person or to the store, a transaction at a time.
 
+use cutline_core::parallel;
 use cutline_core::policy::live::{DEFAULT_SHARE, LiveState, raised_share};
 use cutline_core::policy::{Novelty, Rule, ShareKind};
 use cutline_core::queue::Truth;
@@ -114,15 +115,22 @@ impl Applier {
         in_doubt::escalate_all_if_in_doubt(evaluation, keep, escalate)?;
         let mut parts = Decisions::of(evaluation);
         let mut next = parts.next();
+        let mut spent = None;
         while let Some(mut decisions) = next.take().transpose()? {
             decisions.items.retain(|decided| keep(decided.row, decided.rule));
             self.stage(evaluation, decisions)?;
-            let announced = self.announce(escalate)?;
-            // SQLite writes on one core, so the others decide the next items meanwhile.
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| next = parts.next());
-                announced.map_or(Ok(()), |announced| self.log(announced, escalate))
-            })?;
+            let mut announced = self.announce(escalate)?;
+            let mut logged = Ok(());
+            // SQLite writes on one core, so the others free the last items and decide the next meanwhile.
+            parallel::beside(
+                &mut || {
+                    drop(spent.take());
+                    next = parts.next();
+                },
+                &mut || logged = announced.as_mut().map_or(Ok(()), |announced| self.log(announced, escalate)),
+            );
+            logged?;
+            spent = announced;
         }
         Ok(())
     }
@@ -133,7 +141,11 @@ impl Applier {
         if self.run.is_none() {
             self.run = Some(self.start_run(evaluation)?);
         }
-        self.staged.extend(decisions.items);
+        if self.staged.is_empty() {
+            self.staged = decisions.items;
+        } else {
+            self.staged.extend(decisions.items);
+        }
         Ok(())
     }
 
@@ -163,8 +175,8 @@ impl Applier {
 
     /// Hands on the staged escalations, and then logs the staged closures.
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
-        let Some(announced) = self.announce(escalate)? else { return Ok(()) };
-        self.log(announced, escalate)?;
+        let Some(mut announced) = self.announce(escalate)? else { return Ok(()) };
+        self.log(&mut announced, escalate)?;
         self.judge_drift(false)
     }
 
@@ -182,10 +194,13 @@ impl Applier {
             ReviewIndex::concerning(&self.store, decided.iter().map(|decided| &decided.entry.subject))?
         };
         let mut batch = Batch::default();
+        let closing = decided.iter().filter(|decided| decided.rule.closes()).count();
+        batch.closures.reserve(closing);
+        batch.handed_on.reserve(decided.len() - closing);
         for decided in decided {
             self.sort_into(&mut batch, decided, &reviews);
         }
-        escalate(&batch.handed_on)?;
+        escalate(&batch.items_handed_on())?;
         Ok(Some(Announced { batch, reviews }))
     }
 
@@ -200,46 +215,45 @@ impl Applier {
     }
 
     fn sort_into(&mut self, batch: &mut Batch, decided: Decided, reviews: &ReviewIndex) {
-        let Decided { entry, rule, incident, circumstances, .. } = decided;
+        let Decided { mut entry, rule, incident, circumstances, .. } = decided;
         if rule == Rule::Check {
             return batch.exclusions.push(Exclusion { subject: entry.subject, why: entry.why });
         }
-        if self.stop.is_some() || rule == Rule::Stopped {
+        let fate = if self.stop.is_some() || rule == Rule::Stopped {
             // The floor comes before a stop, so its items keep their own rule.
-            let entry = if rule == Rule::Floor { entry } else { stopped(entry) };
-            return batch.hand_on(entry, Fate::Withheld, circumstances);
-        }
-        if !rule.closes() {
-            self.applied.out_of_scope += u64::from(rule == Rule::OutOfScope);
-            // A review can be undone, so only the file's own label is recorded for good.
-            let identity = entry.subject.identity.clone();
-            batch.escalations.push(Escalation { identity, labelled_real: entry.subject.labelled_real, incident });
-            let fate = if circumstances.novelty.is_some() { Fate::Withheld } else { Fate::Escalated };
-            return batch.hand_on(entry, fate, circumstances);
-        }
-        match reviews.hold(&entry.subject) {
-            Some(review) => {
-                self.applied.held += 1;
-                batch.hand_on(held(entry, review), Fate::Withheld, circumstances);
+            if rule != Rule::Floor {
+                hold_for_the_stop(&mut entry);
             }
-            None => batch.closures.push((entry, circumstances)),
-        }
+            Fate::Withheld
+        } else if !rule.closes() {
+            self.applied.out_of_scope += u64::from(rule == Rule::OutOfScope);
+            batch.escalations.push(Escalation { place: batch.handed_on.len(), incident });
+            if circumstances.novelty.is_some() { Fate::Withheld } else { Fate::Escalated }
+        } else if let Some(review) = reviews.hold(&entry.subject) {
+            self.applied.held += 1;
+            hold_for_review(&mut entry, review);
+            Fate::Withheld
+        } else {
+            return batch.closures.push((entry, circumstances));
+        };
+        batch.handed_on.push((entry, fate, circumstances));
     }
 
     /// Commits a batch and counts it. An item that a review or a stop has held since [`Applier::announce`] is handed on
     /// late.
-    fn log(&mut self, Announced { batch, mut reviews }: Announced, escalate: Escalate) -> Result<()> {
+    fn log(&mut self, Announced { batch, reviews }: &mut Announced, escalate: Escalate) -> Result<()> {
         let Some(run) = &self.run else { return Ok(()) };
-        let logged = self.store.log(run, &batch, &mut reviews, self.present.unwrap_or_else(Timestamp::now))?;
+        let logged = self.store.log(run, batch, reviews, self.present.unwrap_or_else(Timestamp::now))?;
         let applied = &mut self.applied;
         let mut late = Vec::new();
         for (place, hold) in &logged.held {
-            let entry = batch.closures[*place].0.clone();
+            let mut entry = DecidedItem::clone(&batch.closures[*place].0);
             applied.held += u64::from(matches!(hold, Hold::Review(_)));
-            late.push(match hold {
-                Hold::Review(review) => held(entry, review),
-                Hold::Stop => stopped(entry),
-            });
+            match hold {
+                Hold::Review(review) => hold_for_review(&mut entry, review),
+                Hold::Stop => hold_for_the_stop(&mut entry),
+            }
+            late.push(entry);
         }
         applied.items += (batch.closures.len() + batch.exclusions.len() + batch.handed_on.len()) as u64;
         applied.closed += logged.new + logged.known;
@@ -251,7 +265,7 @@ impl Applier {
         if logged.held.iter().any(|(_, hold)| matches!(hold, Hold::Stop)) {
             self.stop = self.store.recorded_stop()?;
         }
-        if late.is_empty() { Ok(()) } else { escalate(&late) }
+        if late.is_empty() { Ok(()) } else { escalate(&Vec::from_iter(&late)) }
     }
 
     /// A run whose share has to change ends, and the next items start another.
@@ -289,15 +303,17 @@ impl Applier {
 }
 
 /// Turns an item that the policy would close into an escalation, because of a person's review.
-fn held(entry: DecidedItem, review: &Review) -> DecidedItem {
-    let rule = if review.reopened { "reopened" } else { "reviewed" };
-    let why = if review.reopened { decision::REOPENED } else { decision::REVIEWED };
-    DecidedItem { rule: rule.to_owned(), why: why.to_owned(), exception: None, ..entry }
+fn hold_for_review(entry: &mut DecidedItem, review: &Review) {
+    if review.reopened {
+        entry.overrule("reopened", decision::REOPENED);
+    } else {
+        entry.overrule("reviewed", decision::REVIEWED);
+    }
 }
 
 /// Gives an item the rule of a stop that came after the item was decided.
-fn stopped(entry: DecidedItem) -> DecidedItem {
-    DecidedItem { rule: Rule::Stopped.name().to_owned(), why: decision::STOPPED.to_owned(), exception: None, ..entry }
+fn hold_for_the_stop(entry: &mut DecidedItem) {
+    entry.overrule(Rule::Stopped.name(), decision::STOPPED);
 }
 
 /// Applies the dashboard's setting, unless the store is stopped. Escalated items stay on screen, so no item is handed on.

@@ -2,7 +2,7 @@
 
 use cutline_core::policy::Rule;
 use cutline_core::queue::identity::canonical;
-use cutline_core::queue::{ItemMap, Record, Role};
+use cutline_core::queue::{ItemMap, Record, Role, json};
 use eyre::Result;
 
 use super::circumstances;
@@ -18,7 +18,8 @@ pub(super) const ITEMS_PER_TRANSACTION: usize = 32_768;
 /// One item with its outcome.
 pub(super) struct Decided {
     pub row: usize,
-    pub entry: DecidedItem,
+    /// In a box, since an item changes hands several times.
+    pub entry: Box<DecidedItem>,
     pub rule: Rule,
     /// The value of the item's group field.
     pub incident: Option<String>,
@@ -43,7 +44,7 @@ impl Decisions {
                 precedents = Precedents::open(&evaluation.request, queue.len())?;
             }
             let rows = first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION);
-            let mut items = Vec::new();
+            let mut items = Vec::with_capacity(rows.len());
             queue.convert_records(
                 rows,
                 |row, record| -> Result<Decided> {
@@ -73,7 +74,7 @@ fn may_escalate(decided: &Decided, precedents: &Precedents, is_in_doubt: bool) -
 }
 
 /// Hands escalated items on to a person. An error means that they may not have arrived.
-pub(super) type Escalate<'a> = &'a mut dyn FnMut(&[DecidedItem]) -> Result<()>;
+pub(super) type Escalate<'a> = &'a mut dyn FnMut(&[&DecidedItem]) -> Result<()>;
 
 /// The rule of each escalated row that shares its id with a row that closes.
 fn escalated_copies(evaluation: &Evaluation) -> Result<ItemMap<Rule>> {
@@ -107,11 +108,10 @@ fn with_its_copies(decided: Decided, escalated: &ItemMap<Rule>) -> Decided {
 }
 
 /// `of_a_copy` is the rule that escalated a copy of the item, if any did.
-pub(super) fn after_a_copy(decided: Decided, of_a_copy: Option<Rule>) -> Decided {
+pub(super) fn after_a_copy(mut decided: Decided, of_a_copy: Option<Rule>) -> Decided {
     let Some(rule) = of_a_copy.filter(|_| decided.rule.closes()) else { return decided };
-    let why = decision::COPY_ESCALATED.to_owned();
-    let entry = DecidedItem { rule: "copy".to_owned(), why, exception: None, ..decided.entry };
-    Decided { entry, rule, ..decided }
+    decided.entry.overrule("copy", decision::COPY_ESCALATED);
+    Decided { rule, ..decided }
 }
 
 fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
@@ -120,7 +120,7 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let subject = Subject::of(queue, row, record);
     let explanation = evaluation.explain(row, record);
     let why = decision::why(evaluation, evaluation.setting, row, &explanation);
-    let entry = DecidedItem {
+    let entry = Box::new(DecidedItem {
         subject,
         exception: evaluation.exception_of(row, evaluation.setting).map(|exception| exception.name.clone()),
         severity: queue.scale.name(queue.level(row)).map(String::from),
@@ -129,12 +129,12 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
         score: queue.score_of(row),
         rule: rule.name().to_owned(),
         why,
-        breakdown: serde_json::to_string(&breakdown(&explanation.steps)).unwrap_or_default(),
-        flags: serde_json::to_string(&explanation.flags).unwrap_or_default(),
+        breakdown: json::written(&breakdown(&explanation.steps)),
+        flags: json::written(&explanation.flags),
         place: record.place.to_string(),
-        item: serde_json::to_string(&record.fields).unwrap_or_default(),
+        item: json::written(&record.fields),
         past: None,
-    };
+    });
     let incident = queue.role_text(record, Role::Group).as_deref().and_then(canonical).map(String::from);
     let circumstances = circumstances::of(evaluation, row, record, &entry.subject, incident.as_deref());
     Decided { row, entry, rule, incident, circumstances }

@@ -10,15 +10,13 @@ use crate::store::DecidedItem;
 
 impl Decisions {
     /// Every item as escalated. An item that a check excludes stays out, since the check may limit who reads it.
-    pub fn escalated_for_doubt(self) -> Vec<DecidedItem> {
-        let items = self.items.into_iter().filter(|decided| decided.rule != Rule::Check);
-        items.map(|decided| doubted(decided.entry)).collect()
+    pub fn escalated_for_doubt(&mut self) -> Vec<&DecidedItem> {
+        self.items.retain(|decided| decided.rule != Rule::Check);
+        for decided in &mut self.items {
+            decided.entry.overrule("doubt", decision::IN_DOUBT);
+        }
+        self.items.iter().map(|decided| &*decided.entry).collect()
     }
-}
-
-fn doubted(entry: DecidedItem) -> DecidedItem {
-    let why = decision::IN_DOUBT.to_owned();
-    DecidedItem { rule: "doubt".to_owned(), why, exception: None, ..entry }
 }
 
 /// Does nothing unless the queue is in doubt. Then it escalates every item that `keep` picks, and fails with the doubts.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use cutline_core::policy::Bar;
 pub use cutline_core::queue::{count, counted};
 
 /// A rate or an amount: one decimal while it is small.
@@ -28,24 +29,74 @@ pub fn bound(share: f64) -> String {
 
 /// A number with at most `decimals` decimals, and without trailing zeros.
 pub fn rounded(number: f64, decimals: usize) -> String {
-    let per_unit = 10_f64.powi(decimals as i32);
-    // A number that needs no rounding prints several times faster.
-    if number.abs() * per_unit < 1e12 && (number * per_unit).round() / per_unit == number {
-        return (number + 0.0).to_string();
+    let mut text = String::new();
+    push_rounded(&mut text, number, decimals);
+    text
+}
+
+fn push_rounded(text: &mut String, number: f64, decimals: usize) {
+    let scaled = number.abs() * per_unit(decimals);
+    // Whole numbers print several times faster than floats. Near a tie, only the float's own digits can decide.
+    if scaled < MOST_SCALED && (scaled - scaled as u64 as f64 - 0.5).abs() > 1e-3 {
+        return push_scaled(text, number < 0.0, (scaled + 0.5) as u64, decimals);
     }
-    let text = format!("{number:.decimals$}");
-    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if text == "-0" { "0" } else { text }.to_owned()
+    let exact = format!("{number:.decimals$}");
+    let short = if exact.contains('.') { exact.trim_end_matches('0').trim_end_matches('.') } else { &exact };
+    text.push_str(if short == "-0" { "0" } else { short });
+}
+
+/// Under this, a float's error is far too small to change its nearest whole number.
+const MOST_SCALED: f64 = 1e12;
+
+fn per_unit(decimals: usize) -> f64 {
+    (0..decimals).fold(1.0, |power, _| power * 10.0)
+}
+
+/// Appends `digits` with a point before the last `decimals` of them, and without trailing zeros.
+fn push_scaled(text: &mut String, is_negative: bool, mut digits: u64, mut decimals: usize) {
+    if is_negative && digits > 0 {
+        text.push('-');
+    }
+    while decimals > 0 && digits.is_multiple_of(10) {
+        digits /= 10;
+        decimals -= 1;
+    }
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(digits);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+    text.push_str(if whole.is_empty() { "0" } else { whole });
+    if decimals > 0 {
+        text.push('.');
+        text.extend(std::iter::repeat_n('0', decimals - fraction.len()));
+        text.push_str(fraction);
+    }
+}
+
+/// Appends a bar with all its digits, as [`Bar`] displays it.
+pub(super) fn push_bar(text: &mut String, bar: f64) {
+    const DECIMALS: usize = 7;
+    let digits = (bar.abs() * per_unit(DECIMALS) + 0.5) as u64;
+    if digits > 0 && (digits as f64) < MOST_SCALED && digits as f64 / per_unit(DECIMALS) == bar.abs() {
+        push_scaled(text, bar < 0.0, digits, DECIMALS);
+    } else {
+        text.push_str(&Bar::At(bar).to_string());
+    }
 }
 
 /// A score or a confidence, with the digits that tell it from its neighbours.
 pub fn value(number: f64) -> String {
+    let mut text = String::new();
+    push_value(&mut text, number);
+    text
+}
+
+pub(super) fn push_value(text: &mut String, number: f64) {
     match number.abs() {
-        size if size >= 1e9 || size > 0.0 && size < 1e-6 => format!("{number:.2e}"),
-        size if size >= 100.0 => rounded(number, 1),
-        size if size >= 1.0 => rounded(number, 2),
-        size if size >= 0.1 => rounded(number, 4),
-        _ => rounded(number, 6),
+        size if size >= 1e9 || size > 0.0 && size < 1e-6 => text.push_str(&format!("{number:.2e}")),
+        size if size >= 100.0 => push_rounded(text, number, 1),
+        size if size >= 1.0 => push_rounded(text, number, 2),
+        size if size >= 0.1 => push_rounded(text, number, 4),
+        _ => push_rounded(text, number, 6),
     }
 }
 
@@ -99,8 +150,15 @@ fn made_inert(c: char) -> char {
 }
 
 pub fn capitalised(text: &str) -> String {
-    let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    let mut own = String::new();
+    push_capitalised(&mut own, text);
+    own
+}
+
+pub(super) fn push_capitalised(text: &mut String, more: &str) {
+    let mut chars = more.chars();
+    text.extend(chars.next().into_iter().flat_map(char::to_uppercase));
+    text.push_str(chars.as_str());
 }
 
 /// Such as `a, b and c`, where `joiner` is `and`.
@@ -139,6 +197,9 @@ mod tests {
             let expected = format!("{number:.decimals$}");
             assert_eq!(text.parse::<f64>(), expected.parse::<f64>(), "{number} to {decimals} decimals");
             assert!(text.len() <= expected.len(), "{text} for {expected}");
+            let mut bar = String::new();
+            push_bar(&mut bar, number);
+            assert_eq!(bar, Bar::At(number).to_string());
         }
     }
 

@@ -27,7 +27,7 @@ impl RuleWording {
 
     /// Such as `the bar is none`, or `bar none`.
     fn clause(self, subject: &str, predicate: &str) -> String {
-        format!("{}{subject} {}{predicate}", self.the(), self.is())
+        [self.the(), subject, " ", self.is(), predicate].concat()
     }
 }
 

@@ -65,6 +65,8 @@ impl Access {
             migrations::migrate(transaction)?;
             transaction.pragma_update(None, "application_id", APPLICATION)
         })?;
+        // A statement that inserts many rows keeps a journal of its own, which would otherwise go to a temporary file.
+        connection.pragma_update(None, "temp_store", "MEMORY")?;
         Ok(connection)
     }
 
@@ -204,10 +206,11 @@ fn version(path: &Path, header: Header) -> Result<i64> {
     }
 }
 
-/// The write-ahead log lets others read during a write. A commit waits for the disk.
+/// The write-ahead log lets others read during a write. A commit waits for the disk. A new store gets large pages, since
+/// an alert of 2 KB would leave half of a usual page empty.
 fn use_log(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+        "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
          PRAGMA cache_size = -131072; PRAGMA journal_size_limit = 67108864; PRAGMA foreign_keys = OFF",
     )
 }

@@ -74,6 +74,13 @@ impl Closure {
 impl DecidedItem {
     pub(super) const COLUMNS: &str = "key, content, id, title, time, labelled_real, severity, reason, confidence, score, rule, why, breakdown, flags, place, item, exception";
 
+    /// Gives the item other grounds than the policy's.
+    pub(crate) fn overrule(&mut self, rule: &str, why: &str) {
+        self.rule = rule.to_owned();
+        self.why = why.to_owned();
+        self.exception = None;
+    }
+
     /// From a row that starts with [`DecidedItem::COLUMNS`].
     pub(super) fn read(row: &Row) -> rusqlite::Result<DecidedItem> {
         Ok(DecidedItem {

@@ -19,6 +19,7 @@
 
 mod access;
 mod answers;
+mod bulk;
 mod closures;
 mod database;
 mod decisions;

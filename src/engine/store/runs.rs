@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
+use super::bulk::Insert;
 use super::live::entering::Entering;
 use super::live::stops::recorded_stop;
 use super::policy::SharedPolicy;
@@ -18,10 +19,10 @@ use super::{
     standings,
 };
 
-/// The little that a store keeps of an escalated item: enough to count the incidents that were caught.
+/// An item that the policy itself escalated. The store keeps enough of it to count the incidents that were caught.
 pub(crate) struct Escalation {
-    pub identity: Identity,
-    pub labelled_real: bool,
+    /// Its place among the items that were handed on.
+    pub place: usize,
     /// The value of the item's group field.
     pub incident: Option<String>,
 }
@@ -56,20 +57,22 @@ pub(crate) enum Hold {
 /// The outcomes that one transaction records.
 #[derive(Default)]
 pub(crate) struct Batch {
-    pub closures: Vec<(DecidedItem, Circumstances)>,
-    /// The items that the policy itself escalated.
-    pub(crate) escalations: Vec<Escalation>,
-    /// Every item that was handed on, including the items that a review holds open.
-    pub(crate) handed_on: Vec<DecidedItem>,
-    /// How the running test takes each of `handed_on`.
-    fates: Vec<(Fate, Circumstances)>,
+    pub closures: Vec<(Box<DecidedItem>, Circumstances)>,
+    pub escalations: Vec<Escalation>,
+    /// Every item that was handed on, including the items that a review holds open, and how the running test takes it.
+    pub handed_on: Vec<(Box<DecidedItem>, Fate, Circumstances)>,
     pub exclusions: Vec<Exclusion>,
 }
 
 impl Batch {
-    pub(crate) fn hand_on(&mut self, entry: DecidedItem, fate: Fate, circumstances: Circumstances) {
-        self.handed_on.push(entry);
-        self.fates.push((fate, circumstances));
+    pub(crate) fn items_handed_on(&self) -> Vec<&DecidedItem> {
+        self.handed_on.iter().map(|(entry, ..)| &**entry).collect()
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        let entries =
+            self.closures.iter().map(|(entry, _)| entry).chain(self.handed_on.iter().map(|(entry, ..)| entry));
+        entries.map(|entry| entry.subject.identity.key.as_str()).collect()
     }
 }
 
@@ -118,18 +121,18 @@ impl Store {
         self.write(|transaction| {
             reviews.read_on(transaction)?;
             let today = run.zone.to_datetime(at).date();
-            let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at)?;
+            let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at, batch.keys())?;
             let mut logged = log_closures(transaction, run, batch, reviews, &mut entering, at)?;
             // Escalations come second, so that an item stays open when one of its rows closes and another does not.
-            standings::note_escalations(transaction, run.number, &batch.handed_on)?;
-            for (entry, (fate, circumstances)) in batch.handed_on.iter().zip(&batch.fates) {
+            standings::note_escalations(transaction, run.number, &batch.items_handed_on())?;
+            for (entry, fate, circumstances) in &batch.handed_on {
                 entering.enter(&entry.subject, circumstances, *fate)?;
             }
             logged.novelties = entering.finish(&run.sign_off)?;
             if logged.new > 0 {
                 transaction.execute("INSERT INTO tallies VALUES (?, ?)", [run.number, logged.new as i64])?;
             }
-            log_escalations(transaction, run, &batch.escalations)?;
+            log_escalations(transaction, run, batch)?;
             log_exclusions(transaction, run, &batch.exclusions, at)?;
             Ok(logged)
         })
@@ -190,64 +193,64 @@ fn log_closures(
     entering: &mut Entering,
     at: Timestamp,
 ) -> rusqlite::Result<Logged> {
-    // Every version of an item is kept: only the very same content is known already.
-    let mut insert = transaction.prepare_cached(&format!(
-        "INSERT OR IGNORE INTO closures (shared, run, sampled, at, {}) VALUES (0{})",
-        DecidedItem::COLUMNS,
-        ", ?".repeat(20)
-    ))?;
-    let mut logged = Logged::default();
+    let mut held = Vec::new();
+    let mut closing = Vec::with_capacity(batch.closures.len());
     let is_stopped = recorded_stop(transaction)?.is_some();
     for (place, (entry, circumstances)) in batch.closures.iter().enumerate() {
-        let subject @ Subject { identity, content, id, title, labelled_real, .. } = &entry.subject;
+        let subject = &entry.subject;
         let review = reviews.hold(subject).map(|review| Hold::Review(Box::new(review.clone())));
         if let Some(hold) = is_stopped.then_some(Hold::Stop).or(review) {
             entering.enter(subject, circumstances, Fate::Withheld)?;
-            logged.held.push((place, hold));
+            held.push((place, hold));
             continue;
         }
-        let time = subject.milliseconds();
-        let sampled = identity.is_drawn(run.share);
+        let sampled = subject.identity.is_drawn(run.share);
         entering.enter(subject, circumstances, if sampled { Fate::Sampled } else { Fate::Closed })?;
-        let DecidedItem {
-            severity,
-            reason,
-            confidence,
-            score,
-            rule,
-            exception,
-            why,
-            breakdown,
-            flags,
-            place,
-            item,
-            ..
-        } = entry;
-        #[rustfmt::skip]
-        let values = params![
-            run.number, sampled, at.as_millisecond(), identity.key, content, id, title, time, labelled_real,
-            severity, reason, confidence, score, rule, why, breakdown, flags, place, item, exception
-        ];
-        if insert.execute(values)? == 0 {
-            logged.known += 1;
-        } else {
-            logged.new += 1;
-            logged.sampled += u64::from(sampled);
-        }
+        closing.push((&**entry, sampled));
+    }
+    let (new, sampled) = insert_closures(transaction, run.number, &closing, at)?;
+    for (entry, _) in &closing {
         standings::note_closure(transaction, run.number, entry)?;
     }
-    Ok(logged)
+    Ok(Logged { new, sampled, known: closing.len() as u64 - new, held, novelties: Vec::new() })
 }
 
-fn log_escalations(transaction: &Transaction, run: &OpenRun, escalations: &[Escalation]) -> rusqlite::Result<()> {
-    let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO escalations VALUES (?, ?, ?, ?, ?, ?)")?;
-    for Escalation { identity: Identity { key, occasion }, labelled_real, incident } in escalations {
+/// Each item comes with whether it is sampled. Returns how many closures are new, and how many of those are sampled.
+fn insert_closures(
+    transaction: &Transaction,
+    run: i64,
+    closing: &[(&DecidedItem, bool)],
+    at: Timestamp,
+) -> rusqlite::Result<(u64, u64)> {
+    const LAST: &str = "SELECT coalesce(max(number), 0) FROM closures";
+    const SAMPLED: &str = "SELECT count(*) FROM closures WHERE sampled AND number > ?";
+    let last: i64 = transaction.prepare_cached(LAST)?.query_row([], |row| row.get(0))?;
+    // Every version of an item is kept: only the very same content is known already.
+    let head = format!("INSERT OR IGNORE INTO closures (shared, run, sampled, at, {})", DecidedItem::COLUMNS);
+    let new = Insert { head: &head, columns: 21 }.all(transaction, closing.len(), &|row, values| {
+        let (entry, sampled) = closing[row];
+        let subject @ Subject { identity, content, id, title, labelled_real, .. } = &entry.subject;
+        values.add(params![0, run, sampled, at.as_millisecond()])?;
+        values.add(params![identity.key, content, id, title, subject.milliseconds(), labelled_real])?;
+        values.add(params![entry.severity, entry.reason, entry.confidence, entry.score, entry.rule, entry.why])?;
+        values.add(params![entry.breakdown, entry.flags, entry.place, entry.item, entry.exception])
+    })?;
+    let sampled: i64 = transaction.prepare_cached(SAMPLED)?.query_row([last], |row| row.get(0))?;
+    Ok((new as u64, sampled as u64))
+}
+
+fn log_escalations(transaction: &Transaction, run: &OpenRun, batch: &Batch) -> rusqlite::Result<()> {
+    let insert = Insert { head: "INSERT OR IGNORE INTO escalations", columns: 6 };
+    let inserted = insert.all(transaction, batch.escalations.len(), &|row, values| {
+        let Escalation { place, incident } = &batch.escalations[row];
+        // A review can be undone, so only the file's own label is recorded for good.
+        let Subject { identity: Identity { key, occasion }, labelled_real, .. } = &batch.handed_on[*place].0.subject;
         // Zero stands for a missing time or title, so that the same escalation is recognised when it comes again.
         let time = occasion.time.map_or(0, |time| time.seconds() * 1000);
         let title = occasion.title.unwrap_or(0) as i64;
-        insert.execute(params![key, time, title, labelled_real, run.policy_number, incident])?;
-    }
-    Ok(())
+        values.add(params![key, time, title, labelled_real, run.policy_number, incident])
+    });
+    inserted.map(drop)
 }
 
 fn log_exclusions(

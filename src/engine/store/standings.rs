@@ -99,7 +99,7 @@ pub(super) fn note_closure(connection: &Connection, run: i64, entry: &DecidedIte
 }
 
 /// Notes which of a run's escalated items had been closed.
-pub(super) fn note_escalations(connection: &Connection, run: i64, escalated: &[DecidedItem]) -> rusqlite::Result<()> {
+pub(super) fn note_escalations(connection: &Connection, run: i64, escalated: &[&DecidedItem]) -> rusqlite::Result<()> {
     const HAS_CONSOLE: &str = "SELECT EXISTS (SELECT 1 FROM standings) OR EXISTS (SELECT 1 FROM pushes)";
     // Most stores never meet a console, and a look-up for each escalation would slow their runs.
     if !connection.prepare_cached(HAS_CONSOLE)?.query_row([], |row| row.get::<_, bool>(0))? {

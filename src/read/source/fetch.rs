@@ -24,6 +24,10 @@ impl Records for Source {
         self.derived().origin_of(field)
     }
 
+    fn block_of(&self, id: usize) -> Range<usize> {
+        self.locate(id).map_or(id..id + 1, |(_, span)| span)
+    }
+
     fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>> {
         let mut sorted = ids.to_vec();
         sorted.sort_unstable();

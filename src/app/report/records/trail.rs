@@ -1,5 +1,8 @@
 //! The audit trail's records, as JSON and in words. A key, once released, stays.
 
+use std::borrow::Cow;
+
+use cutline_core::parallel;
 use cutline_core::policy::{Interval, Sample};
 use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::apply::{Applied, Ending};
@@ -10,7 +13,11 @@ use cutline_engine::explain::{live, sample};
 use cutline_engine::store::{
     Closure, DecidedItem, Decision, Judgement, Past, Precedent, Remark, Review, SignOff, Subject,
 };
+use foldhash::HashMap;
 use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Format;
@@ -149,24 +156,77 @@ pub fn decision(decision: &Decision, subject: &Subject) -> Value {
     })
 }
 
-/// The item's own fields, untouched, and the grounds under `cutline`. `rule` is set too, unless the item has one.
-pub fn escalation(entry: &DecidedItem) -> String {
-    let mut line = parsed(&entry.item);
-    if line.get("rule").is_none() {
-        line["rule"] = entry.rule.as_str().into();
+/// What cutline says of an escalated item.
+#[derive(Serialize)]
+struct Grounds<'a> {
+    id: &'a str,
+    rule: &'a str,
+    exception: Option<&'a str>,
+    why: &'a str,
+    score: Option<Value>,
+    flags: Option<&'a RawValue>,
+    place: &'a str,
+    review: Option<Value>,
+    precedent: Option<Value>,
+    /// The item's own field of the name `cutline`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    own: Option<Value>,
+}
+
+/// A line for each item, with its own fields, untouched, and the grounds under `cutline`. `rule` is set too, unless the
+/// item has one. The lines come in runs, which are made on every core.
+pub fn escalations(entries: &[&DecidedItem]) -> Vec<Vec<u8>> {
+    parallel::map_runs(entries.len(), |run| {
+        let mut lines = Vec::with_capacity(entries[run.clone()].iter().map(|entry| entry.item.len() + 320).sum());
+        for entry in &entries[run] {
+            // A vector takes every write, and every key is text.
+            _ = push_escalation(&mut lines, entry);
+        }
+        lines
+    })
+}
+
+/// The item is JSON already, so the further keys are written in place of its last brace.
+fn push_escalation(line: &mut Vec<u8>, entry: &DecidedItem) -> serde_json::Result<()> {
+    let mut item = Cow::Borrowed(entry.item.as_str());
+    let mut own = None;
+    if has_key(&item, "\"cutline\":") {
+        let mut fields = parsed(&item);
+        own = fields.as_object_mut().and_then(|fields| fields.shift_remove("cutline"));
+        item = fields.to_string().into();
     }
-    let grounds = json!({
-        "id": entry.subject.id,
-        "rule": entry.rule,
-        "exception": entry.exception,
-        "why": entry.why,
-        "score": entry.score.map(number),
-        "flags": parsed(&entry.flags),
-        "place": entry.place,
-        "review": entry.past.as_ref().and_then(|past| past.review.as_ref()).map(review),
-        "precedent": entry.past.as_deref().map(precedent),
-    });
-    serde_json::to_string(&annotated(line, grounds)).unwrap_or_default() + "\n"
+    let fields = item.strip_suffix('}').unwrap_or("{");
+    line.extend_from_slice(fields.as_bytes());
+    line.extend((fields != "{").then_some(b','));
+    if !has_key(&item, "\"rule\":") {
+        line.extend_from_slice(b"\"rule\":");
+        serde_json::to_writer(&mut *line, &entry.rule)?;
+        line.push(b',');
+    }
+    let past = entry.past.as_deref();
+    let grounds = Grounds {
+        id: &entry.subject.id,
+        rule: &entry.rule,
+        exception: entry.exception.as_deref(),
+        why: &entry.why,
+        score: entry.score.map(number),
+        flags: serde_json::from_str(&entry.flags).ok(),
+        place: &entry.place,
+        review: past.and_then(|past| past.review.as_ref()).map(review),
+        precedent: past.map(precedent),
+        own,
+    };
+    line.extend_from_slice(b"\"cutline\":");
+    serde_json::to_writer(&mut *line, &grounds)?;
+    line.extend_from_slice(b"}\n");
+    Ok(())
+}
+
+/// Whether an object in compact JSON has a key at its top. `written` is the key with its quotes and its colon.
+fn has_key(object: &str, written: &str) -> bool {
+    let key = &written[1..written.len() - 2];
+    object.contains(written)
+        && serde_json::from_str::<HashMap<Cow<str>, IgnoredAny>>(object).is_ok_and(|keys| keys.contains_key(key))
 }
 
 /// An item with what cutline says of it under `cutline`. A field of its own with that name moves to `cutline.own`.

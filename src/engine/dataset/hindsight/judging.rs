@@ -1,10 +1,10 @@
 //! Reads some fields on a sample of the rows, and puts their names and values to the tests for hindsight.
 
+use cutline_core::parallel;
 use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Truth, name_words, same_name};
 use cutline_score::values::{Coded, Shape, Token, each_term, entries, note_in, tags_in, without_tags};
 use eyre::Result;
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use super::names;
 use super::values::{Counts, ValueCounts, follows_from, grades_answer};
@@ -110,12 +110,10 @@ pub fn judge(queue: &Queue, fields: &[String], labelled: &[usize]) -> Result<Jud
     let labels: Vec<Counts> = rows.iter().zip(counts).map(|(&row, count)| counts_of(queue.truth[row], count)).collect();
     let wanted: Vec<_> = fields.iter().map(|field| (vec![field.clone()], Kind::Text)).collect();
     let columns: Vec<Coded> = queue.select(&rows).columns(&wanted)?.into_iter().map(Coded::from).collect();
-    let shapes: Vec<Shape> =
-        fields.par_iter().zip(&columns).map(|(field, column)| Shape::of(field, column, queue.decimal)).collect();
+    let shapes = parallel::map(fields.len(), |place| Shape::of(&fields[place], &columns[place], queue.decimal));
 
     let sample = Sample { queue, fields, columns: &columns, shapes: &shapes, labels };
-    let mut suspects: Vec<Option<Suspect>> =
-        (0..fields.len()).into_par_iter().map(|place| sample.suspect(place)).collect();
+    let mut suspects = parallel::map(fields.len(), |place| sample.suspect(place));
     for places in repeated_columns(queue, fields) {
         let Some(why) = sample.why_together(&places, &suspects) else { continue };
         for place in places {

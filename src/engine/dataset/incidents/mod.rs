@@ -23,7 +23,7 @@ pub(super) use self::bursts::bursts;
 pub use self::group::named_group;
 pub(crate) use self::group::{holds_fields, without_guess_unless};
 pub(crate) use self::passing::passing_fields;
-use crate::dataset::Request;
+use crate::dataset::{Mode, Request};
 use crate::explain::repeats;
 
 /// What [`find`] learns beside what it puts into the queue.
@@ -45,6 +45,8 @@ pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, ar
         let repetitions = queue.find_repeats(may_guess, &request.zone)?;
         has_reused_ids = repetitions.iter().any(|repetition| repetition.of == Repeated::Id);
         warnings.extend(repetitions.iter().map(|repetition| repeats::warning(queue, repetition)));
+    }
+    if are_counted && (request.mode != Mode::List || card.is_some_and(Scorecard::is_unfitted)) {
         queue.bursts = Arc::new(bursts(queue, mapping, has_reused_ids, &request.zone)?);
     }
     if may_guess

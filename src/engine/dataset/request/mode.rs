@@ -5,8 +5,10 @@ use cutline_read::Pace;
 /// The purpose of a run. The stages ask it wherever measuring, deciding and streaming differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Items are decided as they stand now, as by `apply` and `score`.
+    /// Items are decided as they stand now, as by `apply`.
     Decide(Pace),
+    /// Items are decided as they stand now, and only listed, as by `score`. No bound is given, so no burst is looked for.
+    List,
     /// Thresholds are measured against labels, as by `eval` and the dashboard. Labelled items are scored as of their
     /// own arrival, and the rows that a model is fitted to are set aside.
     Measure(Pace),
@@ -21,14 +23,14 @@ impl Mode {
     pub fn pace(self) -> Pace {
         match self {
             Mode::Decide(pace) | Mode::Measure(pace) => pace,
-            Mode::Excerpt => Pace::Bulk,
+            Mode::List | Mode::Excerpt => Pace::Bulk,
         }
     }
 
     /// The same purpose at another pace. An excerpt is at hand already, so it has no pace to change.
     pub fn at(self, pace: Pace) -> Mode {
         match self {
-            Mode::Decide(_) => Mode::Decide(pace),
+            Mode::Decide(_) | Mode::List => Mode::Decide(pace),
             Mode::Measure(_) => Mode::Measure(pace),
             Mode::Excerpt => Mode::Excerpt,
         }

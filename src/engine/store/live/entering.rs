@@ -24,17 +24,21 @@ pub(in crate::store) struct Entering<'a> {
 }
 
 impl<'a> Entering<'a> {
-    /// `sign_off` is the number of the run's sign-off, and `today` the day of an item that has no time.
+    /// `sign_off` is the number of the run's sign-off, and `today` the day of an item that has no time. `keys` are those of
+    /// all the items that will be entered.
     pub(in crate::store) fn new(
         connection: &'a Connection,
         reviews: &'a ReviewIndex,
         sign_off: i64,
         today: Date,
         at: Timestamp,
+        keys: Vec<&'a str>,
     ) -> rusqlite::Result<Entering<'a>> {
+        let mut ledger = Ledger::new(connection, reviews, at);
+        ledger.expect(keys)?;
         Ok(Entering {
             connection,
-            ledger: Ledger::new(connection, reviews, at),
+            ledger,
             heading: Heading { today, start: last_start(connection)?.number, sign_off },
             new_items: NewItems::default(),
             novelties: Vec::new(),

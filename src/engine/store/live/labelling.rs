@@ -7,6 +7,7 @@ use eyre::Result;
 use rusqlite::{Connection, Transaction};
 
 use super::ledger::Ledger;
+use super::lines::Line;
 use super::stops::record_breach;
 use crate::store::{ReviewIndex, Stamp, Store};
 
@@ -31,10 +32,13 @@ impl Store {
             return Ok(());
         }
         self.write(|transaction| {
-            let keys: Vec<&str> = labels.iter().map(|(identity, _)| identity.key.as_str()).collect();
+            let mut keys: Vec<&str> = labels.iter().map(|(identity, _)| identity.key.as_str()).collect();
+            keys.sort();
+            let mut exist = Line::which_exist(transaction, &keys)?.into_iter();
+            keys.retain(|_| exist.next() == Some(true));
             let reviews = ReviewIndex::under_keys(transaction, &keys)?;
             let mut ledger = Ledger::new(transaction, &reviews, stamp.at);
-            for (identity, label) in labels {
+            for (identity, label) in labels.iter().filter(|(own, _)| keys.binary_search(&own.key.as_str()).is_ok()) {
                 ledger.label(identity, *label)?;
             }
             if ledger.finish()? { record_breach(transaction, stamp) } else { Ok(()) }

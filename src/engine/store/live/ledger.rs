@@ -63,11 +63,35 @@ pub(in crate::store) struct Ledger<'a> {
     changes: HashMap<DayKey, DayChange>,
     /// The incidents in which an item has changed.
     incidents: HashSet<i64>,
+    /// Keys that the ledger lacks, and that only one item of this transaction has.
+    new_keys: HashSet<&'a str>,
+    /// The lines of those keys, which are written together at the end.
+    new_lines: Vec<Line>,
 }
 
 impl<'a> Ledger<'a> {
     pub(in crate::store) fn new(connection: &'a Connection, reviews: &'a ReviewIndex, at: Timestamp) -> Ledger<'a> {
-        Ledger { connection, reviews, at, changes: HashMap::default(), incidents: HashSet::default() }
+        Ledger {
+            connection,
+            reviews,
+            at,
+            changes: HashMap::default(),
+            incidents: HashSet::default(),
+            new_keys: HashSet::default(),
+            new_lines: Vec::new(),
+        }
+    }
+
+    /// Takes the key of every item that will be entered, which saves a look-up and a statement for most new items.
+    pub(super) fn expect(&mut self, mut keys: Vec<&'a str>) -> rusqlite::Result<()> {
+        keys.sort();
+        let singles: Vec<&str> =
+            keys.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
+        let exist = Line::which_exist(self.connection, &singles)?;
+        self.new_keys.reserve(singles.len());
+        self.new_keys.extend(singles.into_iter().zip(exist).filter(|(_, exists)| !exists).map(|(key, _)| key));
+        self.new_lines.reserve(self.new_keys.len());
+        Ok(())
     }
 
     pub(in crate::store) fn is_empty(connection: &Connection) -> rusqlite::Result<bool> {
@@ -83,7 +107,8 @@ impl<'a> Ledger<'a> {
         fate: Fate,
         heading: Heading,
     ) -> rusqlite::Result<bool> {
-        let old = Line::of(self.connection, &subject.identity)?;
+        let is_new_key = self.new_keys.contains(subject.identity.key.as_str());
+        let old = if is_new_key { None } else { Line::of(self.connection, &subject.identity)? };
         if let Some(old) = old.as_ref().filter(|old| old.fate >= fate || old.fate.is_closed()) {
             self.relabel(old, Known::of(circumstances.label))?;
             return Ok(false);
@@ -107,7 +132,13 @@ impl<'a> Ledger<'a> {
             burst: circumstances.burst,
             hour: circumstances.hour,
         };
-        self.replace(old.as_ref(), &self.reviewed(line))?;
+        let line = self.reviewed(line);
+        if is_new_key {
+            self.count(None, &line);
+            self.new_lines.push(line);
+        } else {
+            self.replace(old.as_ref(), &line)?;
+        }
         Ok(old.is_none())
     }
 
@@ -146,7 +177,11 @@ impl<'a> Ledger<'a> {
     }
 
     fn replace(&mut self, old: Option<&Line>, new: &Line) -> rusqlite::Result<()> {
-        new.write(self.connection)?;
+        self.count(old, new);
+        new.write(self.connection)
+    }
+
+    fn count(&mut self, old: Option<&Line>, new: &Line) {
         for (line, sign) in old.map(|old| (old, -1)).into_iter().chain([(new, 1)]) {
             let change = self.changes.entry(line.day).or_default();
             for (count, adds) in change.counts.iter_mut().zip(line.counts()) {
@@ -158,12 +193,12 @@ impl<'a> Ledger<'a> {
         if new.fate == Fate::Sampled && new.is_checked {
             self.changes.entry(new.day).or_default().last_check = self.at.as_millisecond();
         }
-        Ok(())
     }
 
     /// Brings the days up to date, and returns whether any item changed.
     pub(in crate::store) fn finish(mut self) -> rusqlite::Result<bool> {
         const DAYS: &str = "SELECT DISTINCT day, start, sign_off FROM ledger WHERE incident = ? AND truth = 3";
+        Line::write_new(self.connection, &self.new_lines)?;
         // An item bears on how the other real items of its incident count, on whichever day they came.
         for incident in &self.incidents {
             let mut statement = self.connection.prepare_cached(DAYS)?;

@@ -2,9 +2,10 @@
 
 use cutline_core::queue::Truth;
 use cutline_core::queue::identity::{Identity, Occasion};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 
 use super::days::DayKey;
+use crate::store::bulk::Insert;
 use crate::store::subject::time_of;
 use crate::store::{Judgement, Review};
 
@@ -148,9 +149,35 @@ impl Line {
         Ok(None)
     }
 
+    /// For each of `keys`, which ascend, whether some line has it. One look-up passes over all the keys that lie between
+    /// two of the ledger's, so new items with running ids need few.
+    pub(super) fn which_exist(connection: &Connection, keys: &[&str]) -> rusqlite::Result<Vec<bool>> {
+        let mut next = connection.prepare_cached("SELECT key FROM ledger WHERE key >= ? ORDER BY key LIMIT 1")?;
+        let mut exist = vec![false; keys.len()];
+        let mut place = 0;
+        while let Some(key) = keys.get(place) {
+            let Some(found) = next.query_row([key], |row| row.get::<_, String>(0)).optional()? else { break };
+            while let Some(key) = keys.get(place).filter(|key| **key <= found.as_str()) {
+                exist[place] = *key == found;
+                place += 1;
+            }
+        }
+        Ok(exist)
+    }
+
     /// Adds the line, or replaces the one of its identity.
     pub(super) fn write(&self, connection: &Connection) -> rusqlite::Result<()> {
         const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        self.with_values(|values| connection.prepare_cached(INSERT)?.execute(values).map(drop))
+    }
+
+    /// Adds lines whose identities the ledger lacks.
+    pub(super) fn write_new(connection: &Connection, lines: &[Line]) -> rusqlite::Result<()> {
+        let insert = Insert { head: "INSERT OR FAIL INTO ledger", columns: 17 };
+        insert.all(connection, lines.len(), &|row, all| lines[row].with_values(|values| all.add(values))).map(drop)
+    }
+
+    fn with_values<T>(&self, take: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
         let (time, title) = stored(self.identity.occasion);
         #[rustfmt::skip]
         let values = params![
@@ -158,7 +185,7 @@ impl Line {
             self.label as u8, self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour,
             self.is_checked, self.is_reopened
         ];
-        connection.prepare_cached(INSERT)?.execute(values).map(drop)
+        take(values)
     }
 
     /// What the line adds to each of its day's counts, in the order that `DayChange` writes them.

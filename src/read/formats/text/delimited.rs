@@ -70,14 +70,17 @@ impl Delimited {
     /// Whether a quoted cell seems to hold other rows. Prose has commas too, so it takes several lines of a wide table
     /// to tell.
     fn swallows_rows(&self, row: &str) -> bool {
-        self.header.len() >= 4 && row.contains('\n') && self.whole_lines(row).is_some_and(|lines| lines >= 3)
+        self.header.len() >= 4
+            && memchr::memchr(b'\n', row.as_bytes()).is_some()
+            && self.whole_lines(row).is_some_and(|lines| lines >= 3)
     }
 
     /// The next row. A row that fits the header only with literal or backslashed quotes is read that way.
     fn next_fitted(&self, rows: &mut Rows) -> Option<Row> {
         let row = rows.advance()?;
         let text = rows.text_of(&row);
-        if !text.contains('"') || rows.is_literal(&row) {
+        let may_have_odd_quotes = self.dialect.delimiter == b'\t' || memchr::memchr(b'\\', text.as_bytes()).is_some();
+        if !may_have_odd_quotes || !text.contains('"') || rows.is_literal(&row) {
             return Some(row);
         }
         // Many writers of tabs quote nothing, so a quote that starts a title is just a quote.

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use cutline_core::mapping::is_index;
 use cutline_core::queue::{Cell, Place, Record, Table, same_name};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::blocks::{Layout, Visit};
 use super::json_picker::Picker;
+use super::json_refill::refill;
 use super::json_shape::Shape;
 use super::{json_notes, json_record};
 use crate::formats::context::ReadContext;
@@ -123,13 +124,20 @@ impl Layout for JsonLines {
 
     fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit) {
         let mut lines = self.items(text).enumerate();
+        let mut record = Record { place: Place::Line(self.name.clone(), 0), fields: Map::new(), fault: None };
         for &row in rows {
             let Some((_, (offset, line))) = lines.find(|(index, _)| *index == row) else { break };
-            let record = match json_record::parse(line) {
-                Ok(fields) => Record { place: place(offset), fields, fault: None },
-                Err(fault) => Record::broken(place(offset), line, fault),
-            };
-            visit(Cow::Owned(record));
+            record.place = place(offset);
+            if !refill(&mut record.fields, text, offset, offset + line.len()) {
+                match json_record::parse(line) {
+                    Ok(fields) => record.fields = fields,
+                    Err(fault) => {
+                        visit(Cow::Owned(Record::broken(record.place.clone(), line, fault)));
+                        continue;
+                    }
+                }
+            }
+            visit(Cow::Borrowed(&record));
         }
     }
 }
@@ -161,7 +169,8 @@ mod tests {
                 .collect::<String>()
         });
         // Most lines have the keys of the line before, and some have another value.
-        let changes = prop::collection::vec((0..4_usize, r#"|7|"y"|null|\{"b":1\}|\[2\]|["{:,]"#), 0..4);
+        let changes =
+            prop::collection::vec((0..4_usize, r#"|7|"y"|null|\{"b":1\}|\[2?\]|\[1,[2 ]?\]|1{23}|["{:,]"#), 0..4);
         let with_others = (line, changes).prop_map(|(line, changes)| {
             let others = changes.iter().map(|(at, value)| with_value(&line, *at, value));
             others.fold(line.clone(), |all, other| all + "\n" + &other)
@@ -196,6 +205,20 @@ mod tests {
                 layout.push_parsed(line, &fields, &mut plain, &arena);
             }
             prop_assert_eq!((meanings(&quick), quick.broken), (meanings(&plain), plain.broken));
+        }
+
+        #[test]
+        fn a_refilled_record_is_the_record_of_its_own_line(text in texts()) {
+            let rows = Vec::from_iter(0..lines(&text).count());
+            let mut quick = Vec::new();
+            JsonLines::new(Arc::default(), Arc::default()).records(
+                &text,
+                &rows,
+                &mut |_| Place::Line(Arc::default(), 0),
+                &mut |record| quick.push(record.fault.is_none().then(|| Value::from(record.fields.clone()).to_string())),
+            );
+            let plain = lines(&text).map(|(_, line)| Some(Value::from(json_record::parse(line).ok()?).to_string()));
+            prop_assert_eq!(quick, plain.collect::<Vec<_>>());
         }
     }
 }

@@ -22,6 +22,8 @@ use crate::limits;
 const NOWHERE: usize = usize::MAX;
 /// A new pattern is made at most once in so many lines, since lines that all differ would never repay the work.
 const LINES_PER_PATTERN: usize = 64;
+/// A pattern that spells out every object gives way to a plainer one after failing on so many lines.
+const MOST_DEEP_MISSES: usize = 8;
 
 /// Where a key leads.
 struct Step {
@@ -79,6 +81,11 @@ pub(crate) struct Picker<'a, 'f> {
     pattern: Pattern,
     /// The line from which a new pattern may be made.
     next_pattern: usize,
+    /// How many lines the current pattern has failed on.
+    misses: usize,
+    /// Whether a pattern spells out the keys of the objects in which nothing is wanted. That is quicker than skipping
+    /// those objects, unless they differ from line to line.
+    goes_deep: bool,
     /// Each value of the current line that was not gone into, with the value's step and depth.
     values: Vec<(Range<usize>, usize, usize)>,
     /// How many keys called `severity` have been skipped.
@@ -96,6 +103,8 @@ impl<'a, 'f> Picker<'a, 'f> {
             tokens: Tokens { text },
             pattern: Pattern::default(),
             next_pattern: 0,
+            misses: 0,
+            goes_deep: true,
             values: Vec::new(),
             fields,
             arena,
@@ -145,7 +154,11 @@ impl<'a, 'f> Picker<'a, 'f> {
         self.values.clear();
         let is_whole = self.tokens.byte(start) == b'{' && self.object(start, 0, 1) == Some(end);
         self.has_met_severities = false;
-        if is_whole && self.lines >= self.next_pattern {
+        self.misses += 1;
+        let is_too_deep = self.goes_deep && self.misses >= MOST_DEEP_MISSES;
+        if is_whole && (self.lines >= self.next_pattern || is_too_deep) {
+            self.goes_deep &= !is_too_deep;
+            self.misses = 0;
             self.next_pattern = self.lines + LINES_PER_PATTERN;
             self.pattern = self.pattern_of(start, end).unwrap_or_default();
         }
@@ -153,15 +166,38 @@ impl<'a, 'f> Picker<'a, 'f> {
     }
 
     /// `None` where another line's value might have to be gone into, or where a value is wanted twice.
-    fn pattern_of(&self, mut at: usize, end: usize) -> Option<Pattern> {
+    fn pattern_of(&mut self, mut at: usize, end: usize) -> Option<Pattern> {
         let mut slots = Vec::new();
-        for (span, step, depth) in &self.values {
-            let Step { fills, .. } = Some(&self.steps[*step]).filter(|step| step.inner.is_none())?;
-            let before = Literal::new(&self.tokens.text[std::mem::replace(&mut at, span.end)..span.start]);
-            slots.push(Slot { before, field: fills.first().copied(), step: *step, depth: *depth });
+        for (span, step, depth) in std::mem::take(&mut self.values) {
+            let Step { fills, .. } = Some(&self.steps[step]).filter(|step| step.inner.is_none())?;
+            let field = fills.first().copied();
+            let mut leaves = Vec::new();
+            if field.is_none() && self.goes_deep {
+                self.leaves(span.start, depth, &mut leaves)?;
+            } else {
+                leaves.push((span, depth));
+            }
+            for (span, depth) in leaves {
+                let before = Literal::new(&self.tokens.text[std::mem::replace(&mut at, span.end)..span.start]);
+                slots.push(Slot { before, field, step, depth });
+            }
         }
+        self.has_met_severities = false;
         let fills_all = slots.iter().filter_map(|slot| slot.field).count() == self.picked.iter().flatten().count();
         fills_all.then(|| Pattern { slots, end: Some(Literal::new(&self.tokens.text[at..end])) })
+    }
+
+    /// Passes a value that has been checked, and lists each value in it that is no object, with that value's depth.
+    fn leaves(&mut self, at: usize, depth: usize, found: &mut Vec<(Range<usize>, usize)>) -> Option<usize> {
+        if self.tokens.byte(at) != b'{' {
+            let end = self.skip(at, depth)?;
+            found.push((at..end, depth));
+            return Some(end);
+        }
+        self.entries(at, b'}', depth + 1, |picker, at| {
+            let (key_end, _) = picker.tokens.string(at)?;
+            picker.leaves(picker.tokens.past(key_end, b':')?, depth + 1, found)
+        })
     }
 
     /// Numbers stay text, so that no digit is lost before a role reads them.

@@ -114,7 +114,7 @@ fn check_limits(json: &str) -> Result<(), String> {
 }
 
 /// Whether a value holds a float so large that it may have been a whole number with more digits.
-fn may_be_rounded(value: &Value) -> bool {
+pub(super) fn may_be_rounded(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|number| number.abs() >= EXACT),
         Value::Array(entries) => entries.iter().any(may_be_rounded),

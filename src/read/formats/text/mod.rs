@@ -16,6 +16,7 @@ mod json_lines;
 mod json_notes;
 mod json_picker;
 mod json_record;
+mod json_refill;
 mod json_shape;
 mod json_table;
 mod json_tokens;

@@ -1,0 +1,80 @@
+//! Inserts many rows with few statements. Starting and ending a statement costs SQLite about as much as a short row.
+
+use rusqlite::{Connection, Statement, ToSql};
+
+const ROWS_IN_A_STATEMENT: usize = 128;
+
+/// The parameters of one statement, which are filled in from the first on.
+pub(super) struct Parameters<'s, 'c> {
+    statement: &'s mut Statement<'c>,
+    filled: usize,
+}
+
+impl Parameters<'_, '_> {
+    pub(super) fn add(&mut self, values: &[&dyn ToSql]) -> rusqlite::Result<()> {
+        for value in values {
+            self.filled += 1;
+            self.statement.raw_bind_parameter(self.filled, value)?;
+        }
+        Ok(())
+    }
+}
+
+/// An `INSERT` statement without its values.
+pub(super) struct Insert<'a> {
+    /// All that comes before `VALUES`.
+    pub head: &'a str,
+    pub columns: usize,
+}
+
+impl Insert<'_> {
+    /// Inserts `rows` rows in their order, and returns how many were not ignored. `fill` adds the values of one.
+    pub(super) fn all(
+        &self,
+        connection: &Connection,
+        rows: usize,
+        fill: &dyn Fn(usize, &mut Parameters) -> rusqlite::Result<()>,
+    ) -> rusqlite::Result<usize> {
+        let mut inserted = 0;
+        let mut done = 0;
+        for size in [ROWS_IN_A_STATEMENT, 1] {
+            if rows - done < size {
+                continue;
+            }
+            let mut statement = connection.prepare_cached(&self.text(size))?;
+            while rows - done >= size {
+                let mut parameters = Parameters { statement: &mut statement, filled: 0 };
+                for row in done..done + size {
+                    fill(row, &mut parameters)?;
+                }
+                inserted += statement.raw_execute()?;
+                done += size;
+            }
+        }
+        Ok(inserted)
+    }
+
+    fn text(&self, rows: usize) -> String {
+        let row = format!("({})", vec!["?"; self.columns].join(","));
+        format!("{} VALUES {}", self.head, vec![row; rows].join(","))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_rows_goes_in_in_order() {
+        for rows in [0, 1, ROWS_IN_A_STATEMENT, 2 * ROWS_IN_A_STATEMENT + 5] {
+            let connection = Connection::open_in_memory().unwrap();
+            connection.execute("CREATE TABLE halves (half UNIQUE, row)", []).unwrap();
+            let insert = Insert { head: "INSERT OR IGNORE INTO halves", columns: 2 };
+            let inserted =
+                insert.all(&connection, rows, &|row, values| values.add(&[&(row as u32 / 2), &(row as u32)]));
+            let mut all = connection.prepare("SELECT row FROM halves ORDER BY rowid").unwrap();
+            let found: Vec<u32> = all.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+            assert_eq!((inserted, found), (Ok(rows.div_ceil(2)), Vec::from_iter((0..rows as u32).step_by(2))));
+        }
+    }
+}
