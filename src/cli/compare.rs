@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cutline_app::policies::{NamedPolicy, PolicyComparison};
-use cutline_app::report::comparison::{as_json, as_text};
+use cutline_app::report::comparison::{as_text, print_json};
 use cutline_app::report::policies;
 use cutline_core::policy::Bar;
 use cutline_engine::dataset::triagers::comparison::Comparison;
@@ -76,12 +76,11 @@ pub fn run(args: Args) -> Result<Answer> {
         // A mistyped name is refused before anything is printed.
         comparison.named(name)?;
     }
-    let report = if args.json {
-        console::pretty(&as_json(&compared, &comparison, &args.bars)?)
+    if args.json {
+        print_json(&compared, &comparison, &args.bars, &mut console::print_before_answer)?;
     } else {
-        as_text(&compared, &comparison, &args.bars)?
-    };
-    console::print_before_answer(&report)?;
+        console::print_before_answer(&as_text(&compared, &comparison, &args.bars)?)?;
+    }
     match output {
         Some(output) => save(&comparison, args.choose.as_deref(), &output),
         None => Ok(Answer::Done),
@@ -102,9 +101,11 @@ fn compare_policies(mut first: Request, mut second: Request, as_json: bool) -> R
     let second = second.wrap_err(second_name.clone())?;
     let comparison = PolicyComparison::of([evaluate(first_name, &first)?, evaluate(second_name, &second)?]);
     warn_of_both(&comparison);
-    let report =
-        if as_json { console::pretty(&policies::as_json(&comparison)?) } else { policies::as_text(&comparison)? };
-    console::print(&report)?;
+    if as_json {
+        policies::print_json(&comparison, &mut |text| console::print(text))?;
+    } else {
+        console::print(&policies::as_text(&comparison)?)?;
+    }
     Ok(Answer::Done)
 }
 

@@ -95,8 +95,12 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut shown = false;
     let mut done = 0;
     let mut progress = console::ProgressMeter::start();
+    let rows: Box<dyn Iterator<Item = usize>> = match &form.id {
+        Some(id) => Box::new(evaluation.queue.rows_that_may_have(id.trim())?.into_iter()),
+        None => Box::new(0..evaluation.queue.len()),
+    };
     evaluation.queue.gather_records(
-        0..evaluation.queue.len(),
+        rows,
         |printout, row, record| form.add(printout, &evaluation, row, record),
         |Printout { bytes, items, error }| {
             done += items;

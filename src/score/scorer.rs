@@ -29,6 +29,17 @@ pub struct Context {
     pub earlier: Option<Arc<EarlierBatches>>,
     /// How the queue was read, for a model that reads a priority itself.
     pub mapping: Arc<Mapping>,
+    /// Every item is about to be explained.
+    pub explains_all: bool,
+}
+
+impl Context {
+    /// Whether a model should keep what it finds in each text, which saves reading the text again to explain it. That
+    /// takes some hundred bytes for each item, so it is not done for a large queue.
+    pub(crate) fn keeps_readings_of(&self, queue: &Queue) -> bool {
+        const MOST_ITEMS: usize = 100_000;
+        self.explains_all && queue.len() <= MOST_ITEMS
+    }
 }
 
 /// A model's inputs for one queue. A plain scorecard needs no more than [`Inputs`]; a model that derives

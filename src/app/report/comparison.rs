@@ -12,6 +12,7 @@ use eyre::Result;
 use serde_json::{Value, json};
 
 use super::json;
+use super::long_list::{LongList, Print};
 use super::text::{cells, joined, paragraph, table};
 
 const SHOWN_DISAGREEMENTS: usize = 10;
@@ -154,20 +155,11 @@ fn disagreements(comparison: &Comparison, overlap: &Overlap) -> Result<String> {
 }
 
 /// Each candidate is as `eval --json` prints it, with its name.
-pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> Result<Value> {
+pub fn print_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar], print: Print) -> Result<()> {
     let first = &comparison.triagers[0].evaluation;
     let overlap = comparison.overlap();
-    let mut disagreements = Vec::new();
-    first.queue.convert_records(
-        overlap.disagreements.iter().copied(),
-        |row, record| disagreement(comparison, row, record),
-        |more| {
-            disagreements.extend(more);
-            Ok(())
-        },
-    )?;
     let warnings = words::of_the_files(compared).map(|warning| warning.text.clone()).chain(words::cautions(comparison));
-    Ok(json!({
+    let head = json!({
         "items": first.index.counts(first.setting).total(),
         "candidates": first.goals.candidates,
         "triagers": comparison.triagers.iter().map(|each| candidate(each, bars)).collect::<Value>(),
@@ -177,8 +169,14 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
         "missed_by_any": overlap.missed_by_any,
         "unmatched": unmatched(compared)?,
         "warnings": warnings.collect::<Value>(),
-        "disagreements": disagreements,
-    }))
+    });
+    let disagreements = LongList {
+        key: "disagreements",
+        queue: &first.queue,
+        rows: overlap.disagreements.clone(),
+        entry: &|row, record| disagreement(comparison, row, record),
+    };
+    disagreements.print_after(&head, print)
 }
 
 fn candidate(candidate: &Candidate, bars: &[Bar]) -> Value {

@@ -16,6 +16,7 @@ pub mod html;
 pub mod inspection;
 pub mod json;
 pub mod learned;
+mod long_list;
 pub mod policies;
 pub mod reading;
 pub mod records;

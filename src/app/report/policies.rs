@@ -9,6 +9,7 @@ use eyre::Result;
 use serde_json::{Value, json};
 
 use super::json;
+use super::long_list::{LongList, Print};
 use super::text::{cells, joined, nonzero, paragraph, table};
 use crate::policies::{ChangedItem, NamedPolicy, PolicyComparison};
 
@@ -97,26 +98,23 @@ fn outcome(rule: Rule) -> String {
 }
 
 /// Each policy is as `eval --json` prints it, with its name and what it alone closes.
-pub fn as_json(comparison: &PolicyComparison) -> Result<Value> {
+pub fn print_json(comparison: &PolicyComparison, print: Print) -> Result<()> {
     let first = &comparison.policies[0].evaluation;
-    let mut changed = Vec::new();
-    first.queue.convert_records(
-        comparison.changed.iter().map(|item| item.row),
-        |row, record| {
-            let place = comparison.changed.partition_point(|item| item.row < row);
-            changed_item(comparison, &comparison.changed[place], record)
-        },
-        |more| {
-            changed.extend(more);
-            Ok(())
-        },
-    )?;
-    Ok(json!({
+    let head = json!({
         "items": first.figures().counts.total(),
         "unmatched": comparison.unmatched,
         "policies": [policy(comparison, 0), policy(comparison, 1)],
-        "changed": changed,
-    }))
+    });
+    let changed = LongList {
+        key: "changed",
+        queue: &first.queue,
+        rows: comparison.changed.iter().map(|item| item.row).collect(),
+        entry: &|row, record| {
+            let place = comparison.changed.partition_point(|item| item.row < row);
+            changed_item(comparison, &comparison.changed[place], record)
+        },
+    };
+    changed.print_after(&head, print)
 }
 
 fn policy(comparison: &PolicyComparison, place: usize) -> Value {

@@ -91,6 +91,20 @@ impl Queue {
         self.full_id(record).unwrap_or_else(|| record.place.short())
     }
 
+    /// The rows for which [`Queue::id_of`] may give `id`. Only the id's own field is read.
+    pub fn rows_that_may_have(&self, id: &str) -> Result<Vec<usize>> {
+        let Some(field) = self.roles.get(&Role::Id) else { return Ok((0..self.len()).collect()) };
+        let parts = self.scan(std::slice::from_ref(field), |first_row, table| {
+            let cells = table.columns[0].iter().zip(first_row..);
+            // A scope or a line may follow the id. A row without one goes by its place.
+            let kept = cells.filter(|(cell, _)| {
+                canonical(&cell.inner_text()).is_none_or(|own| id.starts_with(own) || !reads_as_written(own))
+            });
+            Ok(kept.map(|(_, row)| row).collect::<Vec<_>>())
+        })?;
+        Ok(parts.concat())
+    }
+
     /// The id's field, and then the scope's. `None` without either.
     pub(super) fn scoped_id_fields(&self) -> Option<Vec<String>> {
         let id = self.roles.get(&Role::Id).filter(|_| !self.id_rules.scope.is_empty())?;

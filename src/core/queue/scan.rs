@@ -59,15 +59,16 @@ impl Queue {
     /// no block is read twice.
     fn runs_of<'r>(&self, mut rows: &'r [usize]) -> Vec<&'r [usize]> {
         let usual = rows.len().div_ceil(parallel::threads() * RUNS_FOR_A_THREAD).max(SHORTEST_RUN);
+        let longest = rows.len().div_ceil(parallel::threads()).max(usual);
         let mut runs = Vec::new();
         while rows.len() > usual {
-            let block = self.source.block_of(self.record_ids.of(rows[usual]));
-            let earlier = rows[..usual].iter().rev().take_while(|&&row| block.contains(&self.record_ids.of(row)));
-            let length = Some(usual - earlier.count()).filter(|&length| length > 0).unwrap_or(usual);
+            let block = self.source.block_of(self.record_ids.of(rows[usual - 1]));
+            let further = rows[usual..].iter().take(longest - usual);
+            let length = usual + further.take_while(|&&row| block.contains(&self.record_ids.of(row))).count();
             runs.push(&rows[..length]);
             rows = &rows[length..];
         }
-        runs.push(rows);
+        runs.extend(Some(rows).filter(|rest| !rest.is_empty()));
         runs
     }
 

@@ -72,6 +72,7 @@ pub use sightings::Sighting;
 pub use stamp::Stamp;
 pub use standings::{Standing, StandingChange};
 pub use subject::Subject;
+pub(crate) use tallies::AllTallies;
 pub use tallies::{Past, Precedent, Remark, Tally};
 
 #[cfg(test)]

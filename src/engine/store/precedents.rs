@@ -32,6 +32,13 @@ pub(super) struct Counted {
     pub hashes: Vec<i64>,
 }
 
+impl Counted {
+    fn read(action: &str, bytes: &[u8]) -> Option<Counted> {
+        let place = JUDGEMENTS.iter().position(|judgement| judgement.name() == action)?;
+        Some(Counted { place, hashes: bytes.as_chunks().0.iter().map(|hash| i64::from_le_bytes(*hash)).collect() })
+    }
+}
+
 /// How an item was counted once the decision numbered `as_of` had been made.
 pub(super) fn counted(connection: &Connection, item: i64, as_of: i64) -> rusqlite::Result<Option<Counted>> {
     let mut statement = connection.prepare_cached(
@@ -41,9 +48,23 @@ pub(super) fn counted(connection: &Connection, item: i64, as_of: i64) -> rusqlit
          ORDER BY decision DESC LIMIT 1",
     )?;
     let found: Option<(String, Vec<u8>)> = statement.query_row([item, as_of], |row| row.try_into()).optional()?;
-    let Some((action, bytes)) = found else { return Ok(None) };
-    let hashes = bytes.as_chunks().0.iter().map(|hash| i64::from_le_bytes(*hash)).collect();
-    Ok(JUDGEMENTS.iter().position(|judgement| judgement.name() == action).map(|place| Counted { place, hashes }))
+    Ok(found.and_then(|(action, bytes)| Counted::read(&action, &bytes)))
+}
+
+/// How each item is counted now.
+pub(super) fn all_counted(connection: &Connection) -> rusqlite::Result<HashMap<i64, Counted>> {
+    let mut statement = connection.prepare(
+        "SELECT item, action, hashes FROM likenesses CROSS JOIN decisions ON number = decision
+         WHERE NOT EXISTS (SELECT 1 FROM decisions AS undo WHERE undo.undoes = decision) ORDER BY item, decision",
+    )?;
+    let mut all = HashMap::default();
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        if let Some(counted) = Counted::read(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_blob()?) {
+            all.insert(row.get(0)?, counted);
+        }
+    }
+    Ok(all)
 }
 
 pub(super) fn totals(connection: &Connection, likeness: i64) -> rusqlite::Result<Option<Counts>> {

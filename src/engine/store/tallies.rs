@@ -1,10 +1,10 @@
 //! What was decided about the items that are like one item, as the index in `precedents.rs` has it.
 
 use eyre::Result;
-use foldhash::HashSet;
+use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::precedents::{Counted, JUDGEMENTS, counted, index_if_new, item_hash, totals};
+use super::precedents::{Counted, JUDGEMENTS, all_counted, counted, index_if_new, item_hash, totals};
 use super::stamp::timestamp;
 use super::{Judgement, Likeness, Review, Stamp, Store, Subject};
 
@@ -51,18 +51,38 @@ impl Tally {
     pub fn judged(&self) -> u64 {
         self.real + self.benign + self.unsure
     }
+
+    /// The tally of `likeness` without one item in its counts. `None` when nothing is left.
+    fn without(mut self, item: Option<&Counted>, likeness: i64) -> Option<Tally> {
+        if let Some(item) = item.filter(|item| item.hashes.contains(&likeness)) {
+            let counts = [&mut self.real, &mut self.benign, &mut self.unsure];
+            *counts[item.place] = counts[item.place].saturating_sub(1);
+        }
+        if self.judged() == 0 {
+            self.last = None;
+        }
+        (self.last.is_some() || self.last_note.is_some()).then_some(self)
+    }
 }
 
 fn judgement_named(name: &str) -> Option<Judgement> {
     JUDGEMENTS.into_iter().find(|judgement| judgement.name() == name)
 }
 
-/// The latest standing decision of a likeness that meets `filter`, other than one about the item `own` alone.
-fn latest(connection: &Connection, filter: &str, likeness: i64, own: i64) -> rusqlite::Result<Option<Remark>> {
-    let mut statement = connection.prepare_cached(&format!(
-        "SELECT action, note, who, at, items FROM {filter} AND likeness = ? AND items NOT IN (0, ?)
-         AND NOT EXISTS (SELECT 1 FROM decisions AS undo WHERE undo.undoes = decision) ORDER BY decision DESC LIMIT 1"
-    ))?;
+/// The query for the latest standing decision of a likeness that meets a filter, other than one about one item alone.
+macro_rules! latest_where {
+    ($filter:literal) => {
+        concat!(
+            "SELECT action, note, who, at, items FROM precedents CROSS JOIN decisions ON number = decision WHERE ",
+            $filter,
+            " AND likeness = ? AND items NOT IN (0, ?)
+             AND NOT EXISTS (SELECT 1 FROM decisions AS undo WHERE undo.undoes = decision) ORDER BY decision DESC LIMIT 1"
+        )
+    };
+}
+
+fn latest(connection: &Connection, query: &str, likeness: i64, own: i64) -> rusqlite::Result<Option<Remark>> {
+    let mut statement = connection.prepare_cached(query)?;
     let found = statement.query_row([likeness, own], |row| {
         Ok(Remark {
             judgement: judgement_named(row.get_ref(0)?.as_str()?),
@@ -74,28 +94,46 @@ fn latest(connection: &Connection, filter: &str, likeness: i64, own: i64) -> rus
     found.optional()
 }
 
-/// The tally of one likeness without the item `own`, which is `itself` in the counts. `None` when nothing is left.
-fn tally(
-    connection: &Connection,
-    likeness: i64,
-    own: i64,
-    itself: Option<&Counted>,
-) -> rusqlite::Result<Option<Tally>> {
-    const JUDGED: &str = "precedents CROSS JOIN decisions ON number = decision WHERE action != 'note'";
-    const NOTED: &str = "precedents CROSS JOIN decisions ON number = decision WHERE noted";
-    let Some(mut counts) = totals(connection, likeness)? else { return Ok(None) };
-    if let Some(itself) = itself.filter(|itself| itself.hashes.contains(&likeness)) {
-        counts[itself.place] -= 1;
-    }
+/// The tally of one likeness, with no remark that is about the item `own` alone. The counts still have that item.
+fn tally(connection: &Connection, likeness: i64, own: i64) -> rusqlite::Result<Option<Tally>> {
+    let Some(counts) = totals(connection, likeness)? else { return Ok(None) };
     let [real, benign, unsure] = counts.map(|count| count.max(0) as u64);
-    let last_note = latest(connection, NOTED, likeness, own)?;
-    let mut last = if real + benign + unsure > 0 { latest(connection, JUDGED, likeness, own)? } else { None };
+    let last_note = latest(connection, latest_where!("noted"), likeness, own)?;
+    let mut last = latest(connection, latest_where!("action != 'note'"), likeness, own)?;
     if let Some((last, noted)) = last.as_mut().zip(last_note.as_ref())
         && last.items == noted.items
     {
         last.note = noted.note.clone();
     }
-    Ok((last.is_some() || last_note.is_some()).then_some(Tally { real, benign, unsure, last, last_note }))
+    Ok(Some(Tally { real, benign, unsure, last, last_note }))
+}
+
+/// Every tally of a store, for a job that would otherwise ask for most of them one by one.
+pub(crate) struct AllTallies {
+    by_likeness: HashMap<i64, Tally>,
+    by_item: HashMap<i64, Counted>,
+}
+
+impl AllTallies {
+    /// As [`Store::tallies`]. `None` when only the store can tell, because a latest remark is about `own` alone.
+    pub(crate) fn of(&self, likenesses: &[i64], own: Option<&Subject>) -> Option<Vec<Option<Tally>>> {
+        let own = own.map_or(0, item_hash);
+        let itself = self.by_item.get(&own);
+        let mut tallies = Vec::with_capacity(likenesses.len());
+        for &likeness in likenesses {
+            let tally = self.by_likeness.get(&likeness).cloned().and_then(|tally| tally.without(itself, likeness));
+            if tally
+                .iter()
+                .flat_map(|tally| [&tally.last, &tally.last_note])
+                .flatten()
+                .any(|remark| remark.items == own)
+            {
+                return None;
+            }
+            tallies.push(tally);
+        }
+        Some(tallies)
+    }
 }
 
 impl Store {
@@ -114,14 +152,24 @@ impl Store {
         let own = own.map_or(0, item_hash);
         self.read(|connection| {
             let itself = counted(connection, own, i64::MAX)?;
-            likenesses.iter().map(|&likeness| tally(connection, likeness, own, itself.as_ref())).collect()
+            let mut tallies = Vec::new();
+            for &likeness in likenesses {
+                tallies.push(tally(connection, likeness, own)?.and_then(|own| own.without(itself.as_ref(), likeness)));
+            }
+            Ok(tallies)
         })
     }
 
-    /// Every likeness that a decision has been about.
-    pub(crate) fn known_likenesses(&self) -> Result<HashSet<i64>> {
+    pub(crate) fn all_tallies(&self) -> Result<AllTallies> {
         self.read(|connection| {
-            connection.prepare("SELECT DISTINCT likeness FROM precedents")?.query_map([], |row| row.get(0))?.collect()
+            let mut by_likeness = HashMap::default();
+            for likeness in
+                connection.prepare("SELECT DISTINCT likeness FROM precedents")?.query_map([], |row| row.get(0))?
+            {
+                let likeness = likeness?;
+                by_likeness.extend(tally(connection, likeness, 0)?.map(|tally| (likeness, tally)));
+            }
+            Ok(AllTallies { by_likeness, by_item: all_counted(connection)? })
         })
     }
 }

@@ -35,6 +35,12 @@ pub(crate) enum Spooled {
 
 impl Spool {
     pub(crate) fn append(&self, bytes: &[u8]) -> Result<Spooled> {
+        let (file, offset) = self.room_for(bytes.len() as u64)?;
+        os::write_all_at(&file, bytes, offset).wrap_err(NO_SPOOL)?;
+        Ok(Spooled::InFile { file, offset })
+    }
+
+    fn room_for(&self, bytes: u64) -> Result<(Arc<File>, u64)> {
         let Files { open, length } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let last = open.last().and_then(Weak::upgrade).filter(|_| *length < FILE_BYTES * open.len() as u64);
         let file = match last {
@@ -47,10 +53,9 @@ impl Spool {
                 file
             }
         };
-        os::write_all_at(&file, bytes, *length).wrap_err(NO_SPOOL)?;
         let offset = *length;
-        *length += bytes.len() as u64;
-        Ok(Spooled::InFile { file, offset })
+        *length += bytes;
+        Ok((file, offset))
     }
 }
 

@@ -181,7 +181,8 @@ fn is_plainly_english(line: &str, words: &[&str], common: usize) -> bool {
 /// Whether `list` has the word, in lower case and without an ending such as `'s`.
 fn is_among(word: &str, list: &HashSet<WordKey>) -> bool {
     let stem = word.split(['\'', '’']).next().unwrap_or(word);
-    list.contains(&WordKey::of(&stem.to_ascii_lowercase()))
+    let has_capitals = stem.bytes().any(|byte| byte.is_ascii_uppercase());
+    list.contains(&if has_capitals { WordKey::of(&stem.to_ascii_lowercase()) } else { WordKey::of(stem) })
 }
 
 /// How many bytes of the text are letters outside the Latin alphabet.

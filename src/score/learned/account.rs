@@ -12,7 +12,7 @@ use crate::Step;
 use crate::values::{CountedWords, shown};
 
 /// How many words of a text get a step of their own. The other words share one step.
-const WORDS_SHOWN: usize = 8;
+pub(super) const WORDS_SHOWN: usize = 8;
 
 /// One item's points.
 pub(super) struct Account {
@@ -27,7 +27,7 @@ pub(super) struct Account {
 
 impl Account {
     /// `texts` has the item's text for each of the fields that `bindings` were made for.
-    pub(super) fn of(learned: &Learned, bindings: &Bindings, texts: &[Cow<str>]) -> Account {
+    pub(super) fn of(learned: &Learned, bindings: &Bindings, row: usize, texts: &[Cow<str>]) -> Account {
         let mut steps = Vec::with_capacity(3 + learned.terms.len());
         steps.push(step(Step::START.to_owned(), learned.start, String::new()));
         let mut account = Account { total: learned.start, steps, words: Vec::new(), doubt: None };
@@ -37,6 +37,7 @@ impl Account {
             let BoundTerm { term, name, columns, .. } = bound;
             let place = &mut places[bound.first_of_name];
             let doubt = bound.count(
+                Some(row),
                 |column| Cell::Text(&texts[column]),
                 |value, points| {
                     account.total += points;

@@ -78,6 +78,7 @@ impl Reading<'_> {
             }
             let mut values = Vec::new();
             bound.count(
+                None,
                 |column| Cell::Text(&self.texts[column]),
                 |value, points| values.push((value.to_owned(), points)),
             );

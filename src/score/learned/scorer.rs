@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cutline_core::queue::{Cell, DecimalMark, Queue, Record, Table};
 use eyre::Result;
 
-use super::account::Account;
+use super::account::{Account, WORDS_SHOWN};
 use super::reasons::Reading;
 use super::signals;
 use super::tally::Bindings;
@@ -33,7 +33,7 @@ struct LearnedScorer {
     messages: Option<Model>,
 }
 
-pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
     let mut names = card.fitted_fields();
     let unseen: Vec<String> = names.iter().filter(|field| queue.find_field(field).is_none()).cloned().collect();
     if !unseen.is_empty() {
@@ -49,8 +49,13 @@ pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Ar
         names.extend(signals::names(version));
         messages = Some(model);
     }
+    let mut prepared =
+        card.learned.clone().map(|learned| (learned.clone(), Bindings::new(&learned, &names, queue.decimal)));
+    if let Some((learned, bindings)) = prepared.as_mut().filter(|_| context.keeps_readings_of(queue)) {
+        bindings.read_ahead(learned, queue, WORDS_SHOWN)?;
+    }
     Ok(Arc::new(LearnedScorer {
-        prepared: card.learned.as_ref().map(|learned| (learned.clone(), Bindings::new(learned, &names, queue.decimal))),
+        prepared,
         names,
         signals,
         messages,
@@ -91,7 +96,7 @@ impl LearnedScorer {
     }
 
     fn account(&self, learned: &Learned, row: usize, record: &Record) -> Account {
-        let mut account = Account::of(learned, &self.bindings(learned), &self.texts(row, record));
+        let mut account = Account::of(learned, &self.bindings(learned), row, &self.texts(row, record));
         if let Some(why) = self.general_doubt(learned) {
             account.doubt = Some(("missing_value", why));
         }
@@ -104,8 +109,11 @@ impl LearnedScorer {
         // A term at a time, so that the term's points stay in the cache.
         for mut bound in self.bindings(learned).terms(learned, 0) {
             for (row, (total, is_doubted)) in items.iter_mut().enumerate() {
-                let doubt =
-                    bound.count(|column| self.cell(table, first_row, column, row), |_, points| *total += points);
+                let doubt = bound.count(
+                    Some(first_row + row),
+                    |column| self.cell(table, first_row, column, row),
+                    |_, points| *total += points,
+                );
                 *is_doubted |= doubt.is_some();
             }
         }

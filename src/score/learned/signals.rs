@@ -88,6 +88,7 @@ pub fn model(queue: &Queue, version: u32) -> Result<Model> {
         past: None,
         earlier: None,
         mapping: Default::default(),
+        explains_all: false,
     };
     let card = card(version)?.edited(|file| {
         // The learned model judges a text's language by its own vocabulary.

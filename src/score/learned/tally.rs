@@ -1,10 +1,14 @@
 //! What one term makes of one item. Scoring and explaining both ask here.
 
-use cutline_core::queue::{Cell, DecimalMark, Reading};
+use std::borrow::Cow;
+
+use cutline_core::parallel;
+use cutline_core::queue::{Cell, DecimalMark, Queue, Reading};
+use eyre::Result;
 
 use super::doubt::Doubt;
 use super::term::{Edges, Learned, Term, TermKind};
-use super::words::{self, TellingWords};
+use super::words::{self, TellingWords, TextPoints};
 use crate::values::{PAIR_JOINER, category, entries, is_blank, is_lost, range_of, split_at};
 
 /// Where each term's fields are among a list of fields. It is worked out once, and not for each item.
@@ -16,6 +20,8 @@ pub(crate) struct Bindings {
 
 #[derive(Clone)]
 struct Binding {
+    /// For a text that has been read ahead, what the term makes of each row.
+    by_row: Vec<TextPoints>,
     /// Such as `rule & host`.
     name: String,
     /// The first term that has this name.
@@ -31,6 +37,7 @@ impl Bindings {
     pub(crate) fn new(learned: &Learned, fields: &[String], decimal: Option<DecimalMark>) -> Bindings {
         let names: Vec<String> = learned.terms.iter().map(Term::name).collect();
         let by_term = learned.terms.iter().zip(&names).map(|(term, name)| Binding {
+            by_row: Vec::new(),
             name: name.clone(),
             first_of_name: names.iter().take_while(|other| *other != name).count(),
             columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
@@ -38,6 +45,19 @@ impl Bindings {
             by_range: term.edges_of(0).iter().flat_map(|edges| &edges.names).map(|name| term.points.of(name)).collect(),
         });
         Bindings { by_term: by_term.collect(), decimal }
+    }
+
+    /// Reads every text of the queue once, with the words to explain it by, so that neither scoring nor explaining has to.
+    pub(super) fn read_ahead(&mut self, learned: &Learned, queue: &Queue, most_words: usize) -> Result<()> {
+        for (term, binding) in
+            learned.terms.iter().zip(&mut self.by_term).filter(|(term, _)| term.kind == TermKind::Text)
+        {
+            binding.by_row = parallel::joined(queue.scan(&term.fields, |_, table| {
+                let rows = (0..table.len).map(|row| Vec::from_iter(table.columns.iter().map(|cells| cells[row])));
+                Ok(rows.map(|cells| words::read(term, &cells, most_words)).collect())
+            })?);
+        }
+        Ok(())
     }
 
     /// `learned` is the model that these bindings were made for. A text term lists `most_words` of each item's words.
@@ -49,6 +69,7 @@ impl Bindings {
             columns: &binding.columns,
             never_blank: &binding.never_blank,
             by_range: &binding.by_range,
+            by_row: &binding.by_row,
             decimal: self.decimal,
             pair: String::with_capacity(if term.kind == TermKind::Pair { 64 } else { 0 }),
             most_words,
@@ -65,6 +86,7 @@ pub(crate) struct BoundTerm<'a> {
     pub columns: &'a [usize],
     never_blank: &'a [usize],
     by_range: &'a [Option<f64>],
+    by_row: &'a [TextPoints],
     decimal: Option<DecimalMark>,
     /// Reused for the key of a pair, so that no row allocates.
     pair: String,
@@ -74,15 +96,16 @@ pub(crate) struct BoundTerm<'a> {
 }
 
 impl BoundTerm<'_> {
-    /// Gives `add` each of an item's values that counts, with its points; a text is one value without a name. Returns any doubt, with the place in the term
-    /// of the field that the doubt is about.
+    /// Gives `add` each of an item's values that counts, with its points; a text is one value without a name. Returns any
+    /// doubt, with the place in the term of the field that the doubt is about. `row` finds a text that was read ahead.
     #[inline]
     pub(crate) fn count<'c>(
         &mut self,
+        row: Option<usize>,
         cell: impl Fn(usize) -> Cell<'c>,
         add: impl FnMut(&str, f64),
     ) -> Option<(Doubt, usize)> {
-        let doubt = self.add_points(&cell, add);
+        let doubt = self.add_points(row, &cell, add);
         // The model has learned nothing about such a blank, and the value that was lost may be the field's worst.
         let blank = self.never_blank.iter().find(|&&side| is_blank(cell(self.columns[side])));
         blank.map(|&side| (Doubt::Missing, side)).or(doubt).or_else(|| {
@@ -94,6 +117,7 @@ impl BoundTerm<'_> {
     #[inline]
     fn add_points<'c>(
         &mut self,
+        row: Option<usize>,
         cell: impl Fn(usize) -> Cell<'c>,
         mut add: impl FnMut(&str, f64),
     ) -> Option<(Doubt, usize)> {
@@ -101,9 +125,14 @@ impl BoundTerm<'_> {
         let mut cells = self.columns.iter().map(|&column| cell(column));
         let doubt = match term.kind {
             TermKind::Text => {
-                let text = words::read(term, &cells.collect::<Vec<_>>(), self.most_words);
+                let text = match row.and_then(|row| self.by_row.get(row)) {
+                    Some(known) => Cow::Borrowed(known),
+                    None => Cow::Owned(words::read(term, &cells.collect::<Vec<_>>(), self.most_words)),
+                };
                 add("", text.points);
-                self.words = text.words;
+                if self.most_words > 0 {
+                    self.words = text.words.clone();
+                }
                 return text.doubt;
             }
             TermKind::List | TermKind::Parts => list(term, cells.next()?, &mut add),

@@ -26,7 +26,7 @@ pub struct Word {
 }
 
 /// The words of an item that brought points. They add up to the term's points for the item.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct TellingWords {
     /// The weightiest first.
     pub listed: Vec<Word>,
@@ -36,6 +36,7 @@ pub(super) struct TellingWords {
 }
 
 /// What a text term makes of one item.
+#[derive(Clone)]
 pub(super) struct TextPoints {
     pub points: f64,
     /// With the place of its field among the term's.

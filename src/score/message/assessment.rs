@@ -30,6 +30,7 @@ const HALF_AFTER_DAYS: f64 = 3.0;
 const STRONG_TONE: [f64; 2] = [0.5, 0.9];
 
 /// All that one message's own text shows. Nothing here depends on other messages.
+#[derive(Clone)]
 pub(crate) struct Assessment {
     pub(crate) marker: MarkerEvidence,
     /// The most pressing deadline.
@@ -41,7 +42,7 @@ pub(crate) struct Assessment {
     pub bulk: Option<Bulk>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct MarkerEvidence {
     pub strength: f64,
     pub spans: Vec<Span>,
@@ -51,6 +52,7 @@ pub(crate) struct MarkerEvidence {
     pub(crate) is_inherited: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct DeadlineEvidence {
     pub strength: f64,
     pub span: Span,

@@ -44,7 +44,7 @@ pub(crate) struct Genre {
 }
 
 /// The evidence that a message is bulk mail.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Bulk {
     Headers,
     Sender,

@@ -42,7 +42,7 @@ pub(crate) struct Mailbox {
     weighings: Mutex<Vec<Arc<Weighing>>>,
 }
 
-/// What is kept of each message. The words behind each strength are found again when the message is shown.
+/// What is kept of each message. As a rule, the words behind each strength are found again when the message is shown.
 pub(super) struct Finding {
     /// NaN when there is no text to read, which leaves the message unscored.
     marker: f64,
@@ -63,6 +63,7 @@ pub(super) struct Finding {
     pub illegible: Option<Illegible>,
     /// What is found instead if the writer is helping someone else. `None` when that would change nothing.
     as_helper: Option<Box<Finding>>,
+    assessment: Option<Box<Assessment>>,
 }
 
 /// Assesses every message, and then joins the messages into threads.
@@ -76,7 +77,8 @@ pub(super) fn read(card: &Scorecard, queue: &Queue, context: &Context) -> Result
     let read = queue.scan(&fields.names(), |first_row, table| {
         let read = (0..table.len).map(|row| {
             let message = fields.in_table(table, row);
-            let finding = Finding::read(&message, queue.time_of(first_row + row), context, &settings);
+            let (mut finding, assessment) = Finding::read(&message, queue.time_of(first_row + row), context, &settings);
+            finding.assessment = context.keeps_readings_of(queue).then(|| Box::new(assessment));
             let links = Links::of(&message, finding.waiting > 0.0);
             (finding, links)
         });
@@ -88,7 +90,7 @@ pub(super) fn read(card: &Scorecard, queue: &Queue, context: &Context) -> Result
     });
     for (row, finding) in findings.iter_mut().enumerate() {
         if let Some(as_helper) = finding.as_helper.take().filter(|_| threads.may_help(row)) {
-            *finding = *as_helper;
+            *finding = Finding { assessment: finding.assessment.take(), ..*as_helper };
         }
     }
     let answers = answers::find(&threads, |row| has_come(queue.time_of(row), context).then_some(findings[row].reply));
@@ -112,17 +114,17 @@ fn has_come(arrival: Option<Time>, context: &Context) -> bool {
 }
 
 impl Finding {
-    fn read(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> Finding {
+    fn read(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> (Finding, Assessment) {
         let times = message.times(arrival, context);
         let parts = own_text::parts(&message.body, message.sender());
         let illegible = illegible(message, &parts, settings);
         let assessment = Assessment::of(message, &parts, times, settings);
         let mut finding = Finding { illegible, ..Finding::of(message, &assessment, times, settings) };
         if assessment.needs_as_helper.is_some() {
-            let as_helper = Finding::of(message, &assessment.into_helpers(), times, settings);
+            let as_helper = Finding::of(message, &assessment.clone().into_helpers(), times, settings);
             finding.as_helper = Some(Finding { illegible, ..as_helper }.into());
         }
-        finding
+        (finding, assessment)
     }
 
     fn of(message: &Message, assessment: &Assessment, times: Times, settings: &Settings) -> Finding {
@@ -148,6 +150,7 @@ impl Finding {
             is_damaged: !message.fault.is_empty(),
             illegible: None,
             as_helper: None,
+            assessment: None,
         }
     }
 }
@@ -211,8 +214,9 @@ impl Mailbox {
     /// The same reading that gave the row its signals.
     pub(super) fn assess(&self, row: usize, message: &Message) -> (Assessment, Times) {
         let times = message.times(self.arrival(row), &self.context);
-        let parts = own_text::parts(&message.body, message.sender());
-        let assessment = Assessment::of(message, &parts, times, &self.settings);
+        let assessment = self.findings[row].assessment.as_deref().cloned().unwrap_or_else(|| {
+            Assessment::of(message, &own_text::parts(&message.body, message.sender()), times, &self.settings)
+        });
         (if self.threads.may_help(row) { assessment.into_helpers() } else { assessment }, times)
     }
 

@@ -60,7 +60,7 @@ pub(crate) struct NeedPhrases {
 }
 
 /// What one message needs of its reader.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Needs {
     pub problem: Need,
     pub question: Need,
@@ -69,7 +69,7 @@ pub(crate) struct Needs {
     pub(crate) is_solved: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Need {
     /// From 0 to 1.
     pub strength: f64,

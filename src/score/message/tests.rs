@@ -45,6 +45,7 @@ impl Inbox {
         let queue = loader.load(|_| Ok(())).unwrap().queue;
         let now = NOW.parse().unwrap();
         let context = Context {
+            explains_all: false,
             now,
             at_arrival: false,
             zone: TimeZone::UTC,

@@ -6,9 +6,9 @@ use jiff::tz::TimeZone;
 
 use super::fold::fold;
 use super::subject::{FieldMeaning, Notation};
-use super::{Condition, ConditionRows, Constant, FieldTest, Match, Matcher, Operator, value};
+use super::{Condition, Constant, FieldTest, Match, Matcher, Operator, value};
 use crate::parallel;
-use crate::queue::{Cell, FieldColumn, Kind, Queue, Role, Roles, Table, lacks_field, same_name};
+use crate::queue::{Cell, Queue, Role, Roles, Table, lacks_field, same_name};
 
 /// Where the values of one of a condition's names come from.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,13 +36,6 @@ impl PartialEq for Bound {
     fn eq(&self, other: &Bound) -> bool {
         self.condition == other.condition && self.sources == other.sources
     }
-}
-
-/// What one comparison comes to for each distinct value of a column.
-struct Judged<'a> {
-    codes: &'a [u32],
-    /// `None` for a blank in a repeated column, which only pads the row.
-    outcomes: Vec<Option<Match>>,
 }
 
 /// The field of that name, or else the field that plays the role of that name.
@@ -127,7 +120,7 @@ impl Bound {
     }
 
     /// The columns behind the condition's field at `place`: the field's own, and then any repeats.
-    fn columns_of(&self, place: usize) -> impl Iterator<Item = &String> {
+    pub(super) fn columns_of(&self, place: usize) -> impl Iterator<Item = &String> {
         let own = if let FieldSource::Field(field) = &self.sources[place] { Some(field) } else { None };
         own.into_iter().chain(self.repeats.get(place).into_iter().flatten())
     }
@@ -188,99 +181,6 @@ impl Bound {
         }
         outcomes
     }
-
-    /// What each of `bounds` comes to when missing values are left open. Every field is read once.
-    pub fn findings(bounds: &[Bound], queue: &Queue) -> Result<Vec<ConditionRows>> {
-        let mut fields: Vec<&String> = bounds.iter().flat_map(Bound::fields).collect();
-        fields.sort_unstable();
-        fields.dedup();
-        let columns = queue.columns(&Vec::from_iter(fields.iter().map(|&field| (vec![field.clone()], Kind::Text))))?;
-        let columns: HashMap<&String, FieldColumn> = fields.into_iter().zip(columns).collect();
-        Ok(parallel::map_items(bounds.iter(), |bound| bound.find(queue, &columns)))
-    }
-
-    /// A condition of the first version matches only where today's reading and the plain reading agree.
-    fn find(&self, queue: &Queue, columns: &HashMap<&String, FieldColumn>) -> ConditionRows {
-        let mut judged = Vec::from_iter((0..self.matchers.len()).map(|index| self.judge_distinct(index, columns)));
-        if !self.condition.is_first_version() {
-            return self.find_in_rows(queue, &judged);
-        }
-        let mut current = None;
-        let agreed = Vec::from_iter((0..judged.len()).map(|index| self.agreed(index, &judged, queue, columns)));
-        if judged.iter().zip(&agreed).any(|(own, agreed)| own.first().is_some_and(|own| own.outcomes != *agreed)) {
-            current = Some(Box::new(self.find_in_rows(queue, &judged)));
-        }
-        for (own, agreed) in judged.iter_mut().zip(agreed) {
-            if let Some(first) = own.first_mut() {
-                first.outcomes = agreed;
-            }
-        }
-        ConditionRows { by_current_version: current, ..self.find_in_rows(queue, &judged) }
-    }
-
-    /// One comparison on each column that it reads. The work is done once for each distinct value.
-    fn judge_distinct<'a>(&self, index: usize, columns: &'a HashMap<&String, FieldColumn>) -> Vec<Judged<'a>> {
-        let Some(matcher) = &self.matchers[index] else { return Vec::new() };
-        let mut judged = Vec::new();
-        for field in self.columns_of(self.condition.comparisons()[index].field) {
-            let Some(FieldColumn::Texts { codes, texts }) = columns.get(field) else { continue };
-            let is_repeat = !judged.is_empty();
-            let outcomes = parallel::map_rows(texts.len(), |code| {
-                let cell = Cell::Text(&texts[code]);
-                (!is_repeat || !cell.is_absent()).then(|| matcher.judge(cell))
-            });
-            judged.push(Judged { codes, outcomes });
-        }
-        judged
-    }
-
-    /// A comparison's outcomes on its first column, held to the plain reading too.
-    fn agreed(
-        &self,
-        index: usize,
-        judged: &[Vec<Judged>],
-        queue: &Queue,
-        columns: &HashMap<&String, FieldColumn>,
-    ) -> Vec<Option<Match>> {
-        let comparison = &self.condition.comparisons()[index];
-        let column = self.columns_of(comparison.field).next().and_then(|field| columns.get(field));
-        let Some((FieldColumn::Texts { texts, .. }, own)) = column.zip(judged[index].first()) else {
-            return Vec::new();
-        };
-        let is_number = self.condition.kind_of(comparison.field) == Kind::Number;
-        parallel::map_rows(texts.len(), |code| {
-            let text = &texts[code];
-            let number = Cell::Text(text).number_in(queue.decimal).value().filter(|_| is_number);
-            let plain = comparison.judge(number.map_or(Cell::Text(text), Cell::Number));
-            own.outcomes[code].map(|outcome| outcome.agreed_with(Match::of(plain)))
-        })
-    }
-
-    /// Puts the outcomes of the comparisons together, row by row.
-    fn find_in_rows(&self, queue: &Queue, judged: &[Vec<Judged>]) -> ConditionRows {
-        let comparisons = self.condition.comparisons();
-        let mut findings = ConditionRows::default();
-        let mut outcomes = vec![Match::Open; comparisons.len()];
-        for row in 0..queue.len() {
-            for ((comparison, columns), outcome) in comparisons.iter().zip(judged).zip(&mut outcomes) {
-                *outcome = match self.sources[comparison.field] {
-                    FieldSource::Role(role) => Match::of(comparison.judge(role_cell(queue, role, row))),
-                    _ => {
-                        let values = columns.iter().filter_map(|column| column.outcomes[column.codes[row] as usize]);
-                        values.reduce(Match::beside).unwrap_or(Match::Open)
-                    }
-                };
-            }
-            let outcome = self.condition.logic().judge(&outcomes);
-            findings.push(row, outcome, || comparisons.iter().zip(&outcomes).all(|(test, &own)| has_value(test, own)));
-        }
-        findings
-    }
-}
-
-/// Whether an outcome shows that the comparison had a value to read.
-fn has_value(comparison: &FieldTest, outcome: Match) -> bool {
-    if comparison.operator == Operator::Present { outcome == Match::Yes } else { outcome != Match::Open }
 }
 
 /// A word with no comparison is taken for a field that is true or false. If there is no such field, the word was meant
@@ -298,7 +198,7 @@ fn remedy_for_stray_value(condition: &Condition, field: usize) -> &'static str {
 }
 
 /// A row's value of a role that the queue holds as a column. A severity is its place on the scale.
-fn role_cell(queue: &Queue, role: Role, row: usize) -> Cell<'static> {
+pub(super) fn role_cell(queue: &Queue, role: Role, row: usize) -> Cell<'static> {
     let number = match role {
         Role::Score => queue.score_of(row),
         Role::Confidence => queue.confidence_of(row),

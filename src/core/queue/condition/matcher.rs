@@ -1,5 +1,6 @@
 //! One comparison, made ready to judge cells. A cell may hold several values, and each is judged by itself.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -40,6 +41,34 @@ pub struct Tests {
     pub typed: Vec<Test>,
 }
 
+/// One value with all that does not depend on the comparison.
+#[derive(Clone)]
+pub(super) struct PlainValue<'a> {
+    text: &'a str,
+    folded: Cow<'a, str>,
+    /// It is a blank, a word such as N/A, or an error.
+    says_nothing: bool,
+}
+
+impl<'a> PlainValue<'a> {
+    /// `None` for a cell that may be a list, a pair or an object, or that has a wrapper around its value.
+    pub(super) fn of(text: &'a str) -> Option<PlainValue<'a>> {
+        let cell = Cell::Text(text);
+        let is_one_value = list::json_entries(text).is_none()
+            && cell.shown_in_pair().is_none()
+            && cell.text() == text
+            && cell.inner_text() == text
+            && !list::is_opaque(text)
+            && list::parts(text).is_none();
+        is_one_value.then(|| PlainValue::whole(text))
+    }
+
+    fn whole(text: &'a str) -> PlainValue<'a> {
+        let folded = fold(text);
+        PlainValue { text, says_nothing: canonical(&folded).is_none() || is_error(&folded), folded }
+    }
+}
+
 impl Matcher {
     /// The error says why a value is refused, and what to write.
     pub fn new(comparison: &FieldTest, subject: FieldMeaning, notation: &Notation) -> Result<Matcher, String> {
@@ -69,7 +98,16 @@ impl Matcher {
 
     /// What the comparison comes to for a cell, over all the values that the cell holds.
     pub fn judge(&self, cell: Cell) -> Match {
-        let outcome = self.judge_text(&cell.text());
+        self.judge_prepared(cell, None)
+    }
+
+    /// [`Matcher::judge`], which is quicker when it is given the cell as a [`PlainValue`].
+    #[inline]
+    pub(super) fn judge_prepared(&self, cell: Cell, plain: Option<&PlainValue>) -> Match {
+        let outcome = match plain.filter(|_| self.operator != Operator::Present) {
+            Some(plain) => self.judge_plain(plain),
+            None => self.judge_text(&cell.text()),
+        };
         if self.is_negated { outcome.negated() } else { outcome }
     }
 
@@ -147,17 +185,20 @@ impl Matcher {
 
     /// Judges one value of a cell.
     fn judge_value(&self, text: &str) -> Match {
-        let folded = fold(text);
+        self.judge_plain(&PlainValue::whole(text))
+    }
+
+    fn judge_plain(&self, PlainValue { text, folded, says_nothing }: &PlainValue) -> Match {
         let Tests { texts, typed } = &self.each;
         // A word such as NA is a value where the condition names it.
-        if texts.words.contains(&*folded) {
+        if texts.words.contains(&**folded) {
             return Match::Yes;
         }
-        if canonical(&folded).is_none() || is_error(&folded) {
+        if *says_nothing {
             return Match::Open;
         }
-        let typed = typed.iter().map(|test| test.judge(self.operator, text, &folded, &self.notation));
-        match any_holds(std::iter::once(texts.judge(&folded)).chain(typed)) {
+        let typed = typed.iter().map(|test| test.judge(self.operator, text, folded, &self.notation));
+        match any_holds(std::iter::once(texts.judge(folded)).chain(typed)) {
             // A letter that was lost in a wrong encoding may have been the letter that matches.
             Some(false) if self.operator != Operator::Contains && text.contains('\u{FFFD}') => Match::Open,
             holds => Match::of(holds),

@@ -23,6 +23,7 @@ mod outcome;
 mod parse;
 pub mod pattern;
 mod plain;
+mod search;
 mod selector;
 mod subject;
 mod syntax;

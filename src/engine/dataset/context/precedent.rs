@@ -1,13 +1,13 @@
 //! What people have decided about an item and about its like, in any export that the store has met.
 
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError};
 
+use cutline_core::parallel;
 use cutline_core::queue::{Marks, Queue, Record};
 use eyre::Result;
-use foldhash::{HashMap, HashSet};
 
 use crate::dataset::Request;
-use crate::store::{Likeness, Past, Precedent, ReviewIndex, Store, Subject, Tally, Traits};
+use crate::store::{AllTallies, Likeness, Past, Precedent, ReviewIndex, Store, Subject, Traits};
 
 /// Looks items up in a store. Several threads may do so at once.
 pub struct Precedents {
@@ -19,21 +19,20 @@ pub struct Precedents {
 /// What spares most items of a large queue a query.
 struct Loaded {
     reviews: ReviewIndex,
-    likenesses: HashSet<i64>,
-    tallies: RwLock<HashMap<i64, Option<Tally>>>,
+    tallies: AllTallies,
 }
 
 impl Precedents {
     /// For looking up about this many items. `None` while there is no store, or no review in it. The index is loaded
     /// only when it is smaller than the job, so the cost does not grow with the store's age.
     pub fn open(request: &Request, items: usize) -> Result<Option<Precedents>> {
-        let Some(store) = request.existing_store()? else { return Ok(None) };
+        let Some(mut store) = request.existing_store()? else { return Ok(None) };
         let records = store.review_records()?;
         if records == 0 {
             return Ok(None);
         }
         store.prepare_precedents()?;
-        let loaded = if records <= items { Some(Loaded::of(&store)?) } else { None };
+        let loaded = if records <= items { Some(Loaded::of(&mut store, request)?) } else { None };
         Ok(Some(Precedents { store: Mutex::new(store), loaded }))
     }
 
@@ -78,33 +77,22 @@ impl Precedents {
     /// The likenesses that have a precedent other than the item `own`.
     fn among(&self, likenesses: Vec<Likeness>, own: Option<&Subject>) -> Result<Vec<Precedent>> {
         let hashes: Vec<i64> = likenesses.iter().map(|likeness| likeness.hash).collect();
-        let tallies = match self.loaded.as_ref().filter(|_| own.is_none()) {
-            Some(loaded) => hashes.iter().map(|&hash| self.remembered(loaded, hash)).collect::<Result<_>>()?,
+        let tallies = match self.loaded.as_ref().and_then(|loaded| loaded.tallies.of(&hashes, own)) {
+            Some(tallies) => tallies,
             None => self.store().tallies(&hashes, own)?,
         };
         let found = likenesses.into_iter().zip(tallies);
         Ok(found.filter_map(|(likeness, tally)| Some(Precedent { likeness, tally: tally? })).collect())
     }
-
-    fn remembered(&self, loaded: &Loaded, hash: i64) -> Result<Option<Tally>> {
-        if !loaded.likenesses.contains(&hash) {
-            return Ok(None);
-        }
-        if let Some(known) = loaded.tallies.read().unwrap_or_else(PoisonError::into_inner).get(&hash) {
-            return Ok(known.clone());
-        }
-        let tally = self.store().tallies(&[hash], None)?.pop().flatten();
-        loaded.tallies.write().unwrap_or_else(PoisonError::into_inner).insert(hash, tally.clone());
-        Ok(tally)
-    }
 }
 
 impl Loaded {
-    fn of(store: &Store) -> Result<Loaded> {
-        Ok(Loaded {
-            reviews: ReviewIndex::of(store)?,
-            likenesses: store.known_likenesses()?,
-            tallies: RwLock::default(),
-        })
+    /// The two parts are read side by side, each through its own connection.
+    fn of(store: &mut Store, request: &Request) -> Result<Loaded> {
+        let (tallies, reviews) = parallel::join(
+            move || store.all_tallies(),
+            || request.existing_store()?.as_ref().map_or_else(|| Ok(ReviewIndex::default()), ReviewIndex::of),
+        );
+        Ok(Loaded { reviews: reviews?, tallies: tallies? })
     }
 }

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use super::draft::Draft;
 use super::fitted::Fitted;
+use crate::dataset::Mode;
 use crate::dataset::figures::left_out::LeftOut;
 use crate::dataset::hindsight::history_keys;
 use crate::dataset::incidents::{guess_for_scoring, without_guess_unless};
@@ -109,6 +110,7 @@ fn context_of(draft: &Draft, at_arrival: bool, earlier: Option<Arc<EarlierBatche
         past: draft.loader.past.as_ref().map(|past| without_guess_unless(guess, past)),
         earlier,
         mapping: Arc::new(draft.mapping.clone()),
+        explains_all: request.mode == Mode::List,
     }
 }
 

@@ -42,6 +42,8 @@ use crate::limits;
 const BLOCK_ROWS: usize = 1 << 18;
 /// Small enough for a table's cells to stay in a core's cache.
 const TABLE_ROWS: usize = 2048;
+/// Likewise for whole records.
+const RECORDS_AT_ONCE: usize = 128;
 
 /// What all blocks of one file share.
 struct Parquet {
@@ -166,6 +168,26 @@ impl Rows {
         }
     }
 
+    fn take_records(&self, rows: &[usize], take: &mut dyn FnMut(Record)) -> Result<()> {
+        let name = &self.parquet.name;
+        let chunks = self.chunks()?;
+        let rows: Vec<usize> =
+            rows.iter().map(|row| self.rows.start + row).filter(|row| self.rows.contains(row)).collect();
+        let mut columns: Vec<Column> = guarded(name, || chunks.iter().map(|chunk| Column::open(chunk, 0)).collect())?;
+        for run in rows.chunk_by(|row, next| row + 1 == *next).flat_map(|run| run.chunks(RECORDS_AT_ONCE)) {
+            let assembled = guarded(name, || {
+                for column in &mut columns {
+                    column.skip_to(run[0])?;
+                }
+                nesting::assemble(&mut columns, run.len())
+            })?;
+            for (&row, fields) in run.iter().zip(assembled) {
+                take(self.record(row, fields));
+            }
+        }
+        Ok(())
+    }
+
     fn record(&self, row: usize, fields: Map<String, Value>) -> Record {
         let place = Place::Record(self.parquet.name.clone(), (self.before + row + 1) as u64);
         Record { place, fields, fault: None }
@@ -213,20 +235,12 @@ impl Block for Rows {
     }
 
     fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
-        let chunks = self.chunks()?;
-        let rows: Vec<usize> =
-            rows.iter().map(|row| self.rows.start + row).filter(|row| self.rows.contains(row)).collect();
-        guarded(&self.parquet.name, || {
-            let mut columns = chunks.iter().map(|chunk| Column::open(chunk, 0)).collect::<Result<Vec<_>>>()?;
-            let mut records = Vec::with_capacity(rows.len());
-            for run in rows.chunk_by(|row, next| row + 1 == *next) {
-                for column in &mut columns {
-                    column.skip_to(run[0])?;
-                }
-                let assembled = nesting::assemble(&mut columns, run.len())?;
-                records.extend(run.iter().zip(assembled).map(|(&row, fields)| self.record(row, fields)));
-            }
-            Ok(records)
-        })
+        let mut records = Vec::with_capacity(rows.len());
+        self.take_records(rows, &mut |record| records.push(record))?;
+        Ok(records)
+    }
+
+    fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
+        self.take_records(rows, &mut |record| visit(&record))
     }
 }

@@ -10,7 +10,7 @@ use crate::limits;
 
 /// The next `rows` records, as far as these columns give them.
 pub(crate) fn assemble(columns: &mut [Column], rows: usize) -> Result<Vec<Map<String, Value>>> {
-    let mut records = vec![Value::Null; rows];
+    let mut records = Vec::from_iter((0..rows).map(|_| Value::Object(Map::with_capacity(columns.len()))));
     for column in columns.iter_mut() {
         let values = column.read(rows)?;
         let mut indices = vec![0; column.leaf.depth()];

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
@@ -186,8 +186,8 @@ impl Feed for TextFeed {
 pub(crate) struct TextBlock {
     origin: Arc<Origin>,
     start: Start,
-    /// `None` when the block's file can be read again.
-    spooled: Option<Spooled>,
+    /// Set once the block lets go of a text that has no file to be read from again.
+    spooled: OnceLock<Spooled>,
     len: usize,
     kept: Mutex<Kept>,
 }
@@ -202,20 +202,31 @@ enum Kept {
 
 impl TextBlock {
     pub(crate) fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
-        let spooled = origin.path.is_none().then(|| origin.context.keep(&bytes)).transpose()?;
-        let len = bytes.len();
+        let block = TextBlock {
+            origin,
+            start,
+            spooled: OnceLock::new(),
+            len: bytes.len(),
+            kept: Mutex::new(Kept::Bytes(bytes)),
+        };
         // A followed file is read ahead, however far its consumer lags, so its text would fill the memory.
-        let kept = if origin.context.pace.is_followed() { Kept::Hash(xxh3_64(&bytes)) } else { Kept::Bytes(bytes) };
-        Ok(TextBlock { origin, start, spooled, len, kept: Mutex::new(kept) })
+        if block.origin.context.pace.is_followed() {
+            block.bytes()?;
+        }
+        Ok(block)
     }
 
-    /// The block's text, exactly as it was first read.
+    /// The block's text, exactly as it was first read. It is spooled here, and so not while other threads wait for the
+    /// next block.
     fn bytes(&self) -> Result<Vec<u8>> {
         let hash = {
             let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
             match &mut *kept {
                 Kept::Hash(hash) => *hash,
                 Kept::Bytes(bytes) => {
+                    if self.origin.path.is_none() {
+                        _ = self.spooled.set(self.origin.context.keep(bytes)?);
+                    }
                     let bytes = std::mem::take(bytes);
                     *kept = Kept::Hash(xxh3_64(&bytes));
                     return Ok(bytes);
@@ -225,7 +236,7 @@ impl TextBlock {
         let mut bytes = vec![0; self.len];
         let intact = match &self.origin.path {
             Some(path) => read_at(path, self.start.offset, &mut bytes).is_ok(),
-            None => self.spooled.as_ref().is_some_and(|spooled| spooled.read(&mut bytes).is_ok()),
+            None => self.spooled.get().is_some_and(|spooled| spooled.read(&mut bytes).is_ok()),
         };
         ensure!(intact && xxh3_64(&bytes) == hash, "{} changed since it was read; open it again", self.origin.name);
         Ok(bytes)
