@@ -8,8 +8,8 @@ use toml_edit::{InlineTable, Item, Key, Table, Value};
 
 use super::fit::FittedModel;
 use super::points::Labels;
-use super::signals;
 use super::term::{Edges, Learned, LeftOut, Term, TermKind};
+use super::{signal_input, signals};
 use crate::Scorecard;
 
 const GUIDE: &str = "\
@@ -73,7 +73,7 @@ fn reads(term: &Table, field: &str) -> bool {
 }
 
 fn is_unknown_signal(name: &str) -> bool {
-    signals::signal_of(name).is_some() && !signals::is_known(name)
+    signal_input::signal_of(name).is_some() && !signals::is_known(name)
 }
 
 fn ascends(edges: &Edges) -> bool {

@@ -21,6 +21,7 @@ mod fit;
 mod points;
 mod reasons;
 mod scorer;
+mod signal_input;
 pub mod signals;
 mod tally;
 mod term;

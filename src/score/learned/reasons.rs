@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use cutline_core::queue::{Cell, DecimalMark, counted};
 use cutline_core::sorting::Ordered;
 
-use super::signals::{URGENCY, signal_of};
+use super::signal_input::signal_of;
+use super::signals::URGENCY;
 use super::tally::Bindings;
 use super::term::{Learned, Term, TermKind};
 use super::words;
@@ -41,9 +42,8 @@ pub(super) struct Reading<'a> {
 struct Finding<'a> {
     fields: &'a [String],
     points: f64,
-    evidence: String,
-    /// The size of the points that the evidence is about, which may be only some of them.
-    evidenced: f64,
+    /// The points and the evidence of each way in which the field was read: as a code, as an amount or by a part.
+    readings: Vec<(f64, String)>,
     /// Whether too few labelled items had this value for it to speak for its fields.
     is_rare: bool,
     /// What the points are made of, when a pair has taken in its fields.
@@ -55,11 +55,17 @@ impl<'a> Finding<'a> {
         Finding {
             fields: &term.fields,
             points,
-            evidence: evidence(term, value),
-            evidenced: points.abs(),
+            readings: vec![(points, evidence(term, value))],
             is_rare: term.labels(value).is_some_and(|labels| labels.labelled < LEAST_LABELS),
             parts: Vec::new(),
         }
+    }
+
+    /// The evidence of the reading that gave most points on the side of their sum, so that it never speaks against them.
+    fn evidence(&self) -> &str {
+        let side = self.points.signum();
+        let best = self.readings.iter().rev().max_by(|a, b| (a.0 * side).total_cmp(&(b.0 * side)));
+        best.map_or("", |(_, evidence)| evidence)
     }
 }
 
@@ -87,11 +93,12 @@ impl Reading<'_> {
                 match term.kind {
                     TermKind::List => {
                         let words = format!("{} has {}", field_in_words(&term.fields[0]), self.entry(term, &value));
-                        reasons.push(Reason::new(words, points, finding.evidence));
+                        reasons.push(Reason::new(words, points, finding.evidence().to_owned()));
                     }
                     TermKind::Parts => {
-                        let evidence = format!("{} with \"{}\"", finding.evidence, self.entry(term, &value));
-                        add_to_its_field(&mut singles, Finding { evidence: evidence.trim().to_owned(), ..finding });
+                        let evidence = format!("{} with \"{}\"", finding.evidence(), self.entry(term, &value));
+                        let readings = vec![(points, evidence.trim().to_owned())];
+                        add_to_its_field(&mut singles, Finding { readings, ..finding });
                     }
                     TermKind::Pair if points == 0.0 => {}
                     TermKind::Pair => pairs.push(finding),
@@ -123,7 +130,7 @@ impl Reading<'_> {
             finding.fields.iter().map(|field| self.phrase(field, finding.fields.len() > 1)).collect();
         let signals: Vec<&str> = finding.fields.iter().filter_map(|field| signal_of(field)).collect();
         let quotes: Vec<&str> = signals.iter().filter_map(|signal| self.quote(signal)).collect();
-        let evidence = joined(&[&quotes.join("; "), &finding.evidence]);
+        let evidence = joined(&[&quotes.join("; "), finding.evidence()]);
         let meaning = if let [signal] = signals[..] { of_message_signal(signal).unwrap_or_default() } else { "" };
         let joiner = if signals.is_empty() { " with " } else { " and " };
         Reason {
@@ -209,16 +216,13 @@ fn evidence(term: &Term, value: &str) -> String {
     }
 }
 
-/// A field can be read as a code, as an amount and by its parts. The reading that gave most points gives the evidence.
+/// A field can be read as a code, as an amount and by its parts.
 fn add_to_its_field<'a>(singles: &mut Vec<Finding<'a>>, finding: Finding<'a>) {
     let Some(earlier) = singles.iter_mut().find(|earlier| earlier.fields == finding.fields) else {
         return singles.push(finding);
     };
     earlier.points += finding.points;
-    if finding.evidenced > earlier.evidenced {
-        earlier.evidence = finding.evidence;
-        earlier.evidenced = finding.evidenced;
-    }
+    earlier.readings.extend(finding.readings);
 }
 
 /// Moves into a pair the points of its own fields, unless a weightier pair has taken them.
@@ -263,6 +267,20 @@ fn in_context(text: &str, word: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fields_evidence_is_on_the_side_of_its_points() {
+        let fields = ["title".to_owned()];
+        let mut singles = Vec::new();
+        for (points, evidence) in [(-3.0, "docs"), (2.5, "fails"), (2.0, "error")] {
+            let readings = vec![(points, evidence.to_owned())];
+            add_to_its_field(
+                &mut singles,
+                Finding { fields: &fields, points, readings, is_rare: false, parts: vec![] },
+            );
+        }
+        assert_eq!((singles[0].points, singles[0].evidence()), (1.5, "fails"));
+    }
 
     #[test]
     fn a_word_is_quoted_between_whole_words() {

@@ -5,6 +5,7 @@ use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::signal_input::{PREFIX, parts_of, signal_of};
 use super::term::Learned;
 use crate::{Context, Model, Scorecard, latest_built_in};
 
@@ -12,10 +13,9 @@ use crate::{Context, Model, Scorecard, latest_built_in};
 /// that a saved model's inputs never change.
 pub const LATEST: u32 = 3;
 const EARLIEST: u32 = 2;
-const PREFIX: &str = "message@";
 
 /// The message model's score for a message as it arrives. A fit starts from it.
-pub const URGENCY: &str = "urgency";
+pub(super) const URGENCY: &str = "urgency";
 /// The signals that depend on the message alone, and not on its thread or the clock.
 const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", "sentiment_intensity"];
 /// Where the ranges of the urgency begin. They do not come from the labelled messages, since a few of those span little
@@ -30,15 +30,8 @@ pub fn names(version: u32) -> Vec<String> {
     SIGNALS.iter().chain([&URGENCY]).map(|signal| format!("{PREFIX}{version} {signal}")).collect()
 }
 
-/// The version and the signal that an input such as `message@3 problem` names. `None` for a field.
-fn parts_of(input: &str) -> Option<(u32, &str)> {
-    let (version, signal) = input.strip_prefix(PREFIX)?.split_once(' ')?;
-    Some((version.parse().ok()?, signal))
-}
-
-/// The signal that an input names, such as `problem`. `None` for a field.
-pub fn signal_of(input: &str) -> Option<&str> {
-    parts_of(input).map(|(_, signal)| signal)
+pub fn is_urgency(input: &str) -> bool {
+    signal_of(input) == Some(URGENCY)
 }
 
 /// Whether this cutline can give the input.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::points::{Labels, Points};
-use super::signals::signal_of;
+use super::signal_input::signal_of;
 use crate::values::{LIST_MARKS, PAIR_JOINER, PART_MARKS, ReadingRules, range_names, shown};
 
 /// The score of an item that is as likely real as benign.

@@ -81,15 +81,15 @@ fn a_scored_queue_is_offered_its_truth() {
 fn the_words_that_counted_are_marked_in_an_expanded_row_and_in_the_pane() {
     let mut driver = Driver::demo("learned", Some(600));
     driver.resize(140, 50).keys("/cannot ship\n");
-    let row = driver.listed()[0];
-    let explained = driver.app.list().item(row).unwrap().explanation.clone();
-    let marked = |driver: &Driver| -> String {
+    let assert_top_word_is_marked = |driver: &Driver| {
+        let list = driver.app.list();
+        let (word, _) = &list.item(list.current().unwrap()).unwrap().explanation.words[0].points[0];
         let cells = driver.buffer.content.iter().skip(140).filter(|cell| cell.modifier.contains(Modifier::UNDERLINED));
-        cells.map(|cell| cell.symbol().to_lowercase()).collect()
+        let marked: String = cells.map(|cell| cell.symbol()).collect();
+        assert!(marked.contains(word.as_str()), "{word} in {marked}");
     };
-    let (word, _) = &explained.words[0].points[0];
-    assert!(marked(driver.keys("\n").shows("from a start of")).contains(word.as_str()), "{word}");
-    assert!(marked(driver.keys("2")).contains(word.as_str()), "{word}");
+    assert_top_word_is_marked(driver.keys("\n").shows("from a start of"));
+    assert_top_word_is_marked(driver.keys("2").shows("why it scored"));
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn the_log_says_which_closure_a_push_skipped_and_why() {
 #[test]
 fn a_run_and_the_commands_about_its_policy_agree_on_the_store() {
     let bench = Bench::new(Kind::Issues);
-    let rule = "cut = 'score'\nbar = 3\nfloor = 'off'\n[mapping.fields]\nscore = 'number'\n";
+    let rule = "cut = 'score'\nbar = 3\nfloor = 'off'\n[mapping.fields]\nid = 'number'\nscore = 'number'\n";
     bench.folder.write("old.toml", rule);
     bench.folder.write("p.toml", format!("store = 'p.cutline'\nlink_queues = true\n{rule}"));
     bench.run("cutline run c.toml --policy old.toml --yes && cutline run c.toml --policy p.toml --yes").ok();

@@ -210,7 +210,7 @@ impl Fields {
     /// Whether the fit has a score to start from, and so needs no more than one label.
     pub(crate) fn has_a_start(&self, queue: &Queue) -> bool {
         let mut numbers = self.used.iter().filter(|(_, shape)| *shape == Shape::Number);
-        self.signals.iter().any(|signal| starting::is_urgency(signal))
+        self.signals.iter().any(|signal| signals::is_urgency(signal))
             || numbers.any(|(field, _)| starting::is_own_score(queue, field))
     }
 

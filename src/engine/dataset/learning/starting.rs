@@ -12,15 +12,11 @@ pub(super) fn is_own_score(queue: &Queue, field: &str) -> bool {
     queue.role_of(field).or(role_named(field)) == Some(Role::Score)
 }
 
-pub(super) fn is_urgency(input: &str) -> bool {
-    signals::signal_of(input) == Some(signals::URGENCY)
-}
-
 /// Turns the numbers that a fit starts from into scores. `queue` has the unlabelled rows too.
 pub(super) fn mark_scores(inputs: &mut [FieldInput], queue: &Queue) -> Result<()> {
     for FieldInput { fields, values } in inputs {
         let Values::Numbers(numbers) = values else { continue };
-        if is_urgency(&fields[0]) {
+        if signals::is_urgency(&fields[0]) {
             *values = Values::Scores { numbers: std::mem::take(numbers), edges: signals::URGENCY_EDGES.to_vec() };
         } else if is_own_score(queue, &fields[0]) {
             *values = Values::scores(std::mem::take(numbers), &sample_of(queue, &fields[0])?);

@@ -100,43 +100,43 @@ impl Course {
         while let Some(row) = rows.next()? {
             let day = read_day(row)?;
             course.days.push(day);
-            if row.get::<_, i64>(1)? == start {
+            if row.get::<_, i64>("start")? == start {
                 course.since_start.push(day);
             }
-            course.last_check = course.last_check.max(row.get(10)?);
+            course.last_check = course.last_check.max(row.get("last_check")?);
         }
         Ok(course)
     }
 }
 
-fn count_at(row: &Row, column: usize) -> rusqlite::Result<u64> {
+fn count_in(row: &Row, column: &str) -> rusqlite::Result<u64> {
     row.get::<_, i64>(column).map(|count| count as u64)
 }
 
 fn read_day(row: &Row) -> rusqlite::Result<Day> {
     Ok(Day {
-        date: date_of(row.get(0)?),
+        date: date_of(row.get("day")?),
         counts: DayCounts {
-            closed: count_at(row, 3)?,
-            sampled: count_at(row, 4)?,
-            checked: count_at(row, 5)?,
-            labelled: count_at(row, 6)?,
-            escalated: count_at(row, 7)?,
-            answered: count_at(row, 8)?,
-            withheld: count_at(row, 9)?,
-            reopened: count_at(row, 18)?,
+            closed: count_in(row, "closed")?,
+            sampled: count_in(row, "sampled")?,
+            checked: count_in(row, "checked")?,
+            labelled: count_in(row, "labelled")?,
+            escalated: count_in(row, "escalated")?,
+            answered: count_in(row, "answered")?,
+            withheld: count_in(row, "withheld")?,
+            reopened: count_in(row, "reopened")?,
         },
         findings: Findings {
-            caught: count_at(row, 11)?,
-            caught_bursts: count_at(row, 12)?,
-            doubted: count_at(row, 13)?,
-            found: count_at(row, 14)?,
-            found_bursts: count_at(row, 15)?,
-            known: count_at(row, 16)?,
-            known_bursts: count_at(row, 17)?,
+            caught: count_in(row, "caught")?,
+            caught_bursts: count_in(row, "caught_bursts")?,
+            doubted: count_in(row, "doubted")?,
+            found: count_in(row, "found")?,
+            found_bursts: count_in(row, "found_bursts")?,
+            known: count_in(row, "known")?,
+            known_bursts: count_in(row, "known_bursts")?,
         },
-        incidents_per_escalation: row.get(19)?,
-        minutes: row.get(20)?,
-        max_miss: row.get(21)?,
+        incidents_per_escalation: row.get("incidents_per_escalation")?,
+        minutes: row.get("minutes")?,
+        max_miss: row.get("max_miss")?,
     })
 }

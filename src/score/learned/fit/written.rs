@@ -10,7 +10,7 @@ use super::design::{Candidate, Solution};
 use super::examples::Examples;
 use super::weights::{OTHER, Uses};
 use crate::learned::points::{Labels, Listing};
-use crate::learned::signals::signal_of;
+use crate::learned::signal_input::signal_of;
 use crate::learned::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, Term, TermKind};
 use crate::values::ReadingRules;
 
