@@ -114,7 +114,7 @@ pub struct Args {
     /// Carry out --reopen-all
     #[arg(long, requires = "reopen_all", help_heading = "Reviewing")]
     yes: bool,
-    /// Review an item of the queue as benign, and have the next push close it in your name
+    /// Review an item as benign, for the next push to close in your name
     #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
     #[arg(conflicts_with_all = ["reopen", "real", "benign", "labels", "undo"])]
     dismiss: Vec<String>,

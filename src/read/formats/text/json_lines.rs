@@ -187,8 +187,13 @@ mod tests {
 
     /// The quick way keeps a number or an object as it was written, so cells are compared as JSON.
     fn meanings(table: &Table) -> Vec<Value> {
-        let texts = table.columns.iter().flatten().map(|cell| cell.text());
-        texts.map(|text| cutline_core::queue::json::parse(&text).unwrap_or_else(|_| text.as_ref().into())).collect()
+        table.columns.iter().flatten().map(|cell| meaning(&cell.text())).collect()
+    }
+
+    /// Read as a record's value is, which keeps the digits of a long number.
+    fn meaning(text: &str) -> Value {
+        let record = json_record::parse(&format!("{{\"cell\":{text}}}"));
+        record.map_or_else(|_| text.into(), |record| record["cell"].clone())
     }
 
     proptest! {
