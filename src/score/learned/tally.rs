@@ -96,7 +96,7 @@ pub(crate) struct BoundTerm<'a> {
 }
 
 impl BoundTerm<'_> {
-    /// Gives `add` each of an item's values that counts, with its points; a text is one value without a name. Returns any
+    /// Gives `add` each of an item's values that counts, with its points; a text's values have no name. Returns any
     /// doubt, with the place in the term of the field that the doubt is about. `row` finds a text that was read ahead.
     #[inline]
     pub(crate) fn count<'c>(
@@ -129,7 +129,9 @@ impl BoundTerm<'_> {
                     Some(known) => Cow::Borrowed(known),
                     None => Cow::Owned(words::read(term, &cells.collect::<Vec<_>>(), self.most_words)),
                 };
-                add("", text.points);
+                for &points in &text.addends {
+                    add("", points);
+                }
                 if self.most_words > 0 {
                     self.words = text.words.clone();
                 }

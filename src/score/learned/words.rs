@@ -38,7 +38,8 @@ pub(super) struct TellingWords {
 /// What a text term makes of one item.
 #[derive(Clone)]
 pub(super) struct TextPoints {
-    pub points: f64,
+    /// What to add to the item's total, one after another.
+    pub addends: Vec<f64>,
     /// With the place of its field among the term's.
     pub doubt: Option<(Doubt, usize)>,
     pub words: TellingWords,
@@ -187,7 +188,12 @@ pub(super) fn read(term: &Term, cells: &[Cell], most_words: usize) -> TextPoints
         *sum = points;
     }
     let words = reader.holders.map(|holders| telling(term, gathered(&holders, &sums), most_words)).unwrap_or_default();
-    TextPoints { points, doubt, words }
+    let addends = match term.reading {
+        // A total that lies halfway between two hundredths rounds by the order of its sum, and a saved model keeps its scores.
+        ReadingRules::One => reader.found.unit_shares().map(|(place, share)| listed[place as usize] * share).collect(),
+        ReadingRules::Two => vec![points],
+    };
+    TextPoints { addends, doubt, words }
 }
 
 /// A text in another language still shares a name or a word such as "in" with the model's vocabulary.

@@ -31,17 +31,24 @@ impl FoundTerms {
     /// The share of each of `places`. A term that the texts have several times has an equal part of its share in each.
     pub(crate) fn share_of_each(&self, rules: ReadingRules) -> Vec<f64> {
         let parts: &[f64; 64] = &PARTS;
-        let (mut shares, squares) = self.with_counts(|counts| {
+        let length = if rules == ReadingRules::One { unit_length(&self.damped_counts()) } else { self.length() };
+        let per_length = 1.0 / length;
+        self.with_counts(|counts| {
             let times = self.places.iter().map(|&place| counts[place as usize]);
-            let shares = times.clone().map(|times| parts.get(times as usize).copied().unwrap_or_else(|| part(times)));
-            let squares = times.filter(|_| rules == ReadingRules::One).map(|times| damped(times) * part(times));
-            (shares.collect::<Vec<f64>>(), squares.sum::<f64>())
-        });
-        let per_length = 1.0 / if rules == ReadingRules::One { squares.sqrt() } else { self.length() };
-        for share in &mut shares {
-            *share *= per_length;
-        }
-        shares
+            let shares = times.map(|times| parts.get(times as usize).copied().unwrap_or_else(|| part(times)));
+            shares.map(|share| share * per_length).collect()
+        })
+    }
+
+    /// Each distinct place, in order, with its share under the first rules.
+    pub(crate) fn unit_shares(&self) -> impl Iterator<Item = (u32, f64)> {
+        let counts = self.damped_counts();
+        let length = unit_length(&counts);
+        counts.into_iter().map(move |(place, count)| (place, count / length))
+    }
+
+    fn damped_counts(&self) -> Vec<(u32, f64)> {
+        damped_counts(self.places.clone())
     }
 
     /// Each distinct place with its share under the latest rules. Equal shares are neighbours.
@@ -70,8 +77,7 @@ impl FoundTerms {
         shares
     }
 
-    /// Under the first rules the squares of all shares add up to one. Since then the length is the root of the number of
-    /// terms, so that a term's share does not depend on which others a model lists.
+    /// The root of the number of terms, so that a term's share does not depend on which others a model lists.
     fn length(&self) -> f64 {
         (1.0 + self.terms as f64 / SHORT_TEXT).sqrt()
     }
@@ -93,6 +99,11 @@ impl FoundTerms {
             result
         })
     }
+}
+
+/// Under the first rules the squares of all shares add up to one.
+fn unit_length(counts: &[(u32, f64)]) -> f64 {
+    counts.iter().map(|(_, count)| count * count).sum::<f64>().sqrt()
 }
 
 /// [`part`] of the usual counts.
@@ -124,6 +135,8 @@ mod tests {
         let found = FoundTerms { places: vec![7, 2, 7, 7], terms: 180 };
         let thrice = 1.0 + 3.0_f64.ln();
         assert_eq!(found.distinct_shares(), [(2, 0.5), (7, (thrice / 2.0) as f32)]);
+        let unit = (thrice * thrice + 1.0).sqrt();
+        assert_eq!(Vec::from_iter(found.unit_shares()), [(2, 1.0 / unit), (7, thrice / unit)]);
         for (rules, length) in [(ReadingRules::Two, 2.0), (ReadingRules::One, thrice.hypot(1.0))] {
             let shares = found.share_of_each(rules);
             assert!((shares[1] - 1.0 / length).abs() < 1e-12);
