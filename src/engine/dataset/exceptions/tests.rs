@@ -167,3 +167,34 @@ fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
             .all(|rule| rules.contains(rule))
     );
 }
+
+/// Among four conditions or more, each is judged only on the rows that its narrowest comparison leaves.
+#[test]
+fn an_exception_decides_among_others_as_it_does_alone() {
+    let mut random = Rng::with_seed(17);
+    let rare = ["x", "y", "X", "", "N/A", "\"x, y\"", "\"[\"\"y\"\"]\""];
+    let items: Vec<Item> = (0..2000)
+        .map(|_| Item {
+            fields: [(); 2].map(|()| rare.get(random.usize(..200)).copied().unwrap_or("z")),
+            level: Some(0),
+            verdict: "close",
+            confidence: Some(random.f64()),
+            is_real: random.bool(),
+        })
+        .collect();
+    let folder = tempfile::tempdir().unwrap();
+    let decided_under = |conditions: &[&str], then: Then| {
+        let mut evaluation = load(&items, folder.path(), Request::default());
+        let list = conditions.iter().map(|when| Exception::new(when.parse().unwrap(), then));
+        evaluation.analysis.reindex(Arc::new(list.collect()), evaluation.setting.bar).unwrap();
+        decided(&evaluation)
+    };
+    let without = decided_under(&[], Then::Escalate);
+    for when in TESTS.map(|test| test.0).into_iter().chain(["a == x or b == y", "a != z", "a == x and b == z"]) {
+        for then in [Then::Escalate, Then::Close] {
+            let alone = decided_under(&[when], then);
+            assert!(alone != without || then == Then::Close, "{when}");
+            assert_eq!(decided_under(&[when, "id == p", "id == q", "id == r"], then), alone, "{when}");
+        }
+    }
+}
