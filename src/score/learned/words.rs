@@ -1,6 +1,7 @@
 //! What a text term makes of one item: the points of its terms for scoring, and of its whole words for explaining.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use cutline_core::queue::Cell;
@@ -179,21 +180,27 @@ pub(super) fn read(term: &Term, cells: &[Cell], most_words: usize) -> TextPoints
         false => Some((Doubt::NoKnownWord, last)),
     };
 
-    // The running sum gives any holder's points as a difference, without a loop over its terms.
     let listed = term.points.by_place();
-    let mut sums = reader.found.share_of_each(term.reading);
-    let mut points = 0.0;
-    for (sum, &place) in sums.iter_mut().zip(&reader.found.places) {
-        points += *sum * listed[place as usize];
-        *sum = points;
-    }
+    let sums = LazyCell::new(|| running_sums(term, &reader.found));
     let words = reader.holders.map(|holders| telling(term, gathered(&holders, &sums), most_words)).unwrap_or_default();
     let addends = match term.reading {
         // A total that lies halfway between two hundredths rounds by the order of its sum, and a saved model keeps its scores.
         ReadingRules::One => reader.found.unit_shares().map(|(place, share)| listed[place as usize] * share).collect(),
-        ReadingRules::Two => vec![points],
+        ReadingRules::Two => vec![sums.last().copied().unwrap_or(0.0)],
     };
     TextPoints { addends, doubt, words }
+}
+
+/// The points so far at each found term. They give any holder's points as a difference, without a loop over its terms.
+fn running_sums(term: &Term, found: &FoundTerms) -> Vec<f64> {
+    let listed = term.points.by_place();
+    let mut sums = found.share_of_each(term.reading);
+    let mut points = 0.0;
+    for (sum, &place) in sums.iter_mut().zip(&found.places) {
+        points += *sum * listed[place as usize];
+        *sum = points;
+    }
+    sums
 }
 
 /// A text in another language still shares a name or a word such as "in" with the model's vocabulary.

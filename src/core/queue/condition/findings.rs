@@ -16,7 +16,8 @@ pub struct ConditionRows {
 }
 
 impl ConditionRows {
-    /// Adds a row, which must come after all earlier ones, to each set that its outcome belongs in. `is_complete` says whether every field had a value.
+    /// Adds a row, which must come after all earlier ones, to each set that its outcome belongs in.
+    /// `is_complete` says whether every field had a value.
     #[inline]
     pub fn push(&mut self, row: usize, outcome: Match, is_complete: impl Fn() -> bool) {
         if outcome >= Match::Open {
