@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use cutline_core::queue::{Marks, Queue, Record};
+use cutline_core::sorting::Ordered;
 use eyre::{OptionExt, Result, ensure};
 
 use super::paper::{Paper, TOP_GRADE, grade};
@@ -126,7 +127,7 @@ pub fn select(model: Option<&Model>, queue: &Queue) -> Result<Vec<Pick>> {
     list.reserve(Reason::Review, |paper| paper.review);
     list.reserve(Reason::Contradicting, |paper| paper.contradicting);
     list.fill_foundational();
-    list.picks.sort_by_key(|&(rank, reason)| (reason == Reason::Foundational, rank));
+    list.picks.order_by_key(|&(rank, reason)| (reason == Reason::Foundational, rank));
     Ok(list.picks.into_iter().map(|(rank, reason)| Pick { row: papers[rank].row, reason }).collect())
 }
 

@@ -2,6 +2,7 @@
 
 use cutline_core::policy::Goals;
 use cutline_core::queue::{Queue, Seen, Truth, Warning, WarningKind, count, counted};
+use cutline_core::sorting::Ordered;
 use cutline_score::Scorecard;
 use cutline_score::learned::{self, Examples, LeftOut, TermKind};
 use eyre::{Result, bail, ensure};
@@ -135,9 +136,9 @@ impl Learner<'_> {
         let in_use = fitted.learned.inputs();
         let tried = fields.used.into_iter().map(|(field, _)| field).chain(fields.signals);
         let idle = tried.filter(|field| !in_use.contains(field));
-        let idle = idle.map(|field| LeftOut { field, why: "it does not help on held-out items".to_owned() });
+        let idle = idle.map(|field| LeftOut { field, why: "it does not help to tell real from benign".to_owned() });
         fitted.learned.left_out = fields.left_out.into_iter().chain(idle).collect();
-        fitted.learned.left_out.sort_by_key(|left| left.leak().is_none());
+        fitted.learned.left_out.order_by_key(|left| left.leak().is_none());
         match &self.choices.switched {
             Some(switched) => self.card.fitted(fitted, &seen.with(&switched.in_view)),
             None => self.card.fitted(fitted, seen),

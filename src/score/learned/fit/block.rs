@@ -52,6 +52,12 @@ impl Block {
         Some(Block { kind, fields: input.fields, edges, span, weights, uses, is_start })
     }
 
+    /// Insisting on a field keeps the field's own terms, and not its parts or the pairs that it is in.
+    pub(crate) fn is_insisted(&self, insisted: &[String]) -> bool {
+        !matches!(self.kind, TermKind::Pair | TermKind::Parts)
+            && self.fields.iter().any(|field| insisted.contains(field))
+    }
+
     /// The place of the first piece of a word. A text's pieces follow its words, and are held with a firmness of their own.
     pub(crate) fn first_piece(&self) -> usize {
         match self.kind {

@@ -4,6 +4,7 @@
 //!
 //! 1. Each way of reading a field becomes a `block` of weights. `vocabulary` makes the blocks of lists, paths and texts,
 //!    `ranges` those of numbers, and `starting` gives an existing score the points that it is expected to have.
+//!    Of many blocks, `sifting` sets aside those that show no link with the labels.
 //! 2. `tuning` holds out each stretch of the rows in turn, to set how firmly each term is held and to drop the terms
 //!    that do not help. On the way, `pairs` adds the pairs of fields that explain what single fields get wrong.
 //! 3. `design` lays the surviving terms side by side, as `rows` and a `penalty`, and `solver` fits them to all rows. The
@@ -11,6 +12,7 @@
 //! 4. `one_fit` runs those two steps. A table goes through them twice, with its rows cut in two ways, and takes the mean.
 //! 5. `written` turns the weights into points.
 
+mod agreement;
 mod block;
 mod design;
 mod examples;
@@ -22,6 +24,7 @@ mod penalty;
 mod ranges;
 mod rows;
 mod score_edges;
+mod sifting;
 mod solver;
 mod starting;
 mod term_census;
@@ -39,6 +42,7 @@ use eyre::Result;
 use self::block::Block;
 pub use self::examples::{Examples, FieldInput, LEAST_LABELS, Values};
 use self::one_fit::Task;
+use self::sifting::Sifted;
 use self::tuning::Cut;
 use super::term::{EVEN_ODDS, Learned, TermKind};
 use crate::values::{Coded, is_blank};
@@ -71,9 +75,10 @@ fn fit_with_progress(
     let mut never_blank = never_blank(&inputs);
     let blocks = parallel::map_items(inputs, |input| Block::new(input, examples));
     let blocks: Vec<Arc<Block>> = blocks.into_iter().flatten().map(Arc::new).collect();
-    let task = Task { blocks: &blocks, examples, insisted };
     // Words take most of a fit's time, and leave few choices that chance could sway.
     let is_averaged = blocks.len() > 1 && blocks.iter().all(|block| block.kind != TermKind::Text);
+    let Sifted { promising, set_aside } = sifting::sift(blocks, examples, insisted);
+    let task = Task { blocks: &promising, set_aside: &set_aside, examples, insisted };
     let share = if is_averaged { 0.5 } else { 1.0 };
     let Some(mut fit) = task.fit(Cut::ByTime, &[], &mut |done| progress(done * share))? else {
         return Ok(FittedModel { learned: Learned { start: EVEN_ODDS, ..Learned::default() }, gate: 0.0 });

@@ -12,6 +12,7 @@ use super::design::{Candidate, Design, Solution};
 use super::examples::Examples;
 use super::lanes::{HeldOutBy, in_lane};
 use super::pairs;
+use super::sifting;
 use super::solver::Problem;
 use super::tuning::{Cut, Tuner};
 use crate::learned::term::{EVEN_ODDS, POINTS_PER_LOG_ODDS, TermKind};
@@ -32,6 +33,8 @@ type Progress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 /// What is to be fitted.
 pub(crate) struct Task<'a> {
     pub blocks: &'a [Arc<Block>],
+    /// The blocks that showed no link with the labels.
+    pub set_aside: &'a [Arc<Block>],
     pub examples: &'a Examples,
     /// The fields that stay in even when they do not help.
     pub insisted: &'a [String],
@@ -84,10 +87,14 @@ impl Task<'_> {
             progress(done)?;
             tuner.step();
         }
-        if tuner.candidates().len() > 1 {
+        if tuner.candidates().len() + self.set_aside.len() > 1 {
             let kept = weigh(tuner, 0.0, self.insisted);
-            let pairs = pairs::best(&tuner.ranked(), &tuner.residuals(ROWS_FOR_PAIRS));
+            let residuals = tuner.residuals(ROWS_FOR_PAIRS);
+            let pairs = pairs::best(&tuner.ranked(), self.set_aside, &residuals);
+            let second_look = sifting::by_residuals(self.set_aside, &residuals, self.insisted);
             dropped = tuner.retain(&kept);
+            dropped.extend(second_look.set_aside.into_iter().map(|block| self.candidate(block)));
+            tuner.add(second_look.promising.into_iter().map(|block| self.candidate(block)).collect());
             tuner.add(pairs.into_iter().map(|pair| self.candidate(shared(pair, earlier))).collect());
             for done in [0.45, 0.6] {
                 progress(done)?;
@@ -175,13 +182,8 @@ fn weigh(tuner: &mut Tuner, least_gain: f64, insisted: &[String]) -> Vec<bool> {
     let least = least_gain * tuner.evidence();
     let keeps_start = tuner.evidence() < 1.0;
     tuner.weigh(|Candidate { block, gain, .. }| {
-        *gain > least || block.is_start && keeps_start || is_insisted(block, insisted)
+        *gain > least || block.is_start && keeps_start || block.is_insisted(insisted)
     })
-}
-
-/// Insisting on a field keeps the field's own terms, and not its parts or the pairs that it is in.
-fn is_insisted(block: &Block, insisted: &[String]) -> bool {
-    !matches!(block.kind, TermKind::Pair | TermKind::Parts) && block.fields.iter().any(|field| insisted.contains(field))
 }
 
 /// The default bar, from the log-odds of the held-out real rows in ascending order.

@@ -1,11 +1,13 @@
 //! Finds the pairs of fields whose combinations explain what the fields alone get wrong.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use cutline_core::parallel;
 use cutline_core::sorting::Ordered;
 use foldhash::HashMap;
 
+use super::agreement::{Agreement, Residual, ResidualSums};
 use super::block::Block;
 use super::penalty::ZERO;
 use super::weights::{OTHER, Uses, most_frequent, weight};
@@ -19,21 +21,6 @@ const MOST_FIELDS: usize = 24;
 const MOST_PAIRS: usize = 8;
 const STIFFNESS: f64 = 0.6;
 const LEAST_GAIN: f64 = 0.5;
-
-/// What the fields alone make of one row.
-pub(crate) struct Residual {
-    pub row: usize,
-    /// The label less the chance.
-    pub error: f64,
-    pub(crate) curvature: f64,
-}
-
-impl Residual {
-    /// What the row adds to its cell: its error, that error's square, and its curvature.
-    fn sums(&self) -> [f64; 3] {
-        [self.error, self.error * self.error, self.curvature]
-    }
-}
 
 /// A field as one half of a pair.
 struct Side<'a> {
@@ -89,9 +76,13 @@ fn coarse_code(name: Option<&str>, fine: &Edges, coarse: &Edges) -> u32 {
     }
 }
 
-/// The best pairs of `blocks`, which come most important first.
-pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
-    let sides: Vec<Side> = blocks.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
+/// The best pairs of the `fitted` blocks, which come most important first, and of the blocks that were `set_aside`. A pair
+/// with a half that showed nothing by itself must be clear of chance.
+pub(crate) fn best(fitted: &[&Block], set_aside: &[Arc<Block>], residuals: &[Residual]) -> Vec<Block> {
+    let mut sides: Vec<Side> = fitted.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
+    let fitted_sides = sides.len();
+    sides.extend(set_aside.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS - fitted_sides));
+    let tries = sides.len() * sides.len() / 2;
     let codes: Vec<Vec<u32>> =
         sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();
     let agreements =
@@ -100,9 +91,10 @@ pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
     let mut ranked = Vec::new();
     for (first, second) in pairs.filter(|&(first, second)| sides[first].block.fields != sides[second].block.fields) {
         // A side paired with itself shows what that side explains alone.
-        let alone = agreements[first][0].max(agreements[second][0]);
-        let gain = agreements[first][second - first] - alone;
-        if gain > LEAST_GAIN {
+        let alone = agreements[first][0].amount.max(agreements[second][0].amount);
+        let together = agreements[first][second - first];
+        let gain = together.amount - alone;
+        if gain > LEAST_GAIN && (second < fitted_sides || together.is_clear(tries)) {
             ranked.push((gain, first, second));
         }
     }
@@ -113,42 +105,32 @@ pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
 
 /// The [`agreement`] of the first of `sides` with itself and with each of the others. `codes` has each side's code for
 /// each of the `residuals`.
-fn agreements_of_first(sides: &[Side], codes: &[Vec<u32>], residuals: &[Residual]) -> Vec<f64> {
+fn agreements_of_first(sides: &[Side], codes: &[Vec<u32>], residuals: &[Residual]) -> Vec<Agreement> {
     let mut order: Vec<(u32, u32)> = codes[0].iter().copied().zip(0..).collect();
     order.sort_by_key(|&(code, _)| code);
-    let mut runs: Vec<Vec<(usize, [f64; 3])>> = Vec::new();
+    let mut runs: Vec<Vec<(usize, ResidualSums)>> = Vec::new();
     for run in order.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
         runs.push(run.iter().map(|&(_, at)| (at as usize, residuals[at as usize].sums())).collect());
     }
     sides.iter().zip(codes).map(|(side, codes)| agreement(&runs, codes, side.names.len())).collect()
 }
 
-/// Empties a cell, and returns how far its rows agree.
-#[inline]
-fn take_agreement(cell: &mut [f64; 3]) -> f64 {
-    let [errors, squares, curvature] = std::mem::take(cell);
-    (errors * errors - squares) / (curvature + 1.0)
-}
-
-/// How far the errors of different rows in one cell point the same way. A row's agreement with itself is left out, so
-/// that many small cells earn nothing by chance. Each of `runs` shares the first field's value.
-fn agreement(runs: &[Vec<(usize, [f64; 3])>], codes: &[u32], values: usize) -> f64 {
-    let mut cells = vec![[0.0; 3]; values];
-    let mut total = 0.0;
-
+/// The agreement within the cells of two fields. Each of `runs` shares the first field's value.
+fn agreement(runs: &[Vec<(usize, ResidualSums)>], codes: &[u32], values: usize) -> Agreement {
+    let mut cells = vec![ResidualSums::default(); values];
+    let mut total = Agreement::default();
     for run in runs {
         for (at, own) in run {
-            let cell = &mut cells[codes[*at] as usize];
-            *cell = [cell[0] + own[0], cell[1] + own[1], cell[2] + own[2]];
+            cells[codes[*at] as usize].add(own);
         }
         // Visit the run's rows or all cells, whichever are fewer.
         if run.len() < values {
             for (at, _) in run {
-                total += take_agreement(&mut cells[codes[*at] as usize]);
+                total.add(std::mem::take(&mut cells[codes[*at] as usize]));
             }
         } else {
             for cell in &mut cells {
-                total += take_agreement(cell);
+                total.add(std::mem::take(cell));
             }
         }
     }

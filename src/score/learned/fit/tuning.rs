@@ -5,12 +5,12 @@
 
 use cutline_core::sorting::Ordered;
 
+use super::agreement::Residual;
 use super::block::Block;
 use super::design::{Candidate, Design, Solution, places};
 use super::examples::{Examples, LEAST_LABELS};
 use super::held_out::HeldOut;
 use super::lanes::{HeldOutBy, LANES, Lanes, chance_at, in_lane};
-use super::pairs::Residual;
 use super::solver::Problem;
 
 /// The rows are cut into this many stretches, which are held out one at a time: each by a lane of the solver.
@@ -196,9 +196,7 @@ impl<'a> Tuner<'a> {
         let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
         let residuals = rows.into_iter().map(|row| {
             let chance = chance_at(solution.log_odds(&self.candidates, row));
-            let error = f64::from(examples.real[row]) - chance;
-            let count = examples.counts[row];
-            Residual { row, error: count * error, curvature: count * chance * (1.0 - chance) }
+            Residual::new(row, examples.real[row], chance, examples.counts[row])
         });
         residuals.collect()
     }
