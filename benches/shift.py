@@ -146,6 +146,9 @@ def time_moves(binary: Path, folder: Path) -> None:
         dashboard.settle()
         for name, key in MOVES.items():
             report(f"context and precedent, {name}", [dashboard.press(key) for _ in range(100)])
+        reviews_and_undos = [dashboard.press(key) for key in "bU" * 20]
+        report("a review, with the disk's sync", reviews_and_undos[::2])
+        report("an undo", reviews_and_undos[1::2])
     finally:
         dashboard.close()
 

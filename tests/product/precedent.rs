@@ -96,3 +96,19 @@ fn the_reviews_of_a_released_store_become_precedents() {
     folder.run("echo id | cutline apply - --store s").ok();
     assert_eq!(counts(&folder, "new.csv"), before);
 }
+
+#[test]
+fn a_whole_queue_gets_the_precedents_that_each_item_gets_alone() {
+    let folder = two_days();
+    label(&folder, "mon.csv", "a,benign\nb,real\n");
+    label(&folder, "tue.csv", "x,benign\nz,unsure\n");
+    folder.run("cutline audit mon.csv --store s --dismiss c --note 'a test box'").ok();
+    for file in ["mon.csv", "tue.csv"] {
+        let together = folder.run(&format!("cutline score {file} --store s --json")).json_lines();
+        assert!(together.iter().any(|item| !item["precedent"].is_null()));
+        for item in together {
+            let alone = folder.run(&format!("cutline score {file} --store s --json --id {}", item["id"])).json();
+            assert_eq!(alone["precedent"], item["precedent"]);
+        }
+    }
+}

@@ -185,6 +185,16 @@ impl ReviewIndex {
         store.read(|connection| ReviewIndex::under_keys(connection, &keys))
     }
 
+    /// An index of only the keys of which someone has been unsure, or has reopened an item. No other can be
+    /// [`Review::is_doubtful`].
+    pub(crate) fn of_doubted(store: &Store) -> Result<ReviewIndex> {
+        const FILTER: &str = "key IN (SELECT key FROM decisions CROSS JOIN reviews ON decision = number
+            WHERE action IN ('unsure', 'reopen'))";
+        let mut reviews = ReviewIndex::default();
+        store.read(|connection| reviews.read(connection, FILTER, []))?;
+        Ok(reviews)
+    }
+
     /// [`ReviewIndex::about`] inside the caller's transaction.
     pub(super) fn under_keys(connection: &Connection, keys: &[&str]) -> rusqlite::Result<ReviewIndex> {
         let mut reviews = ReviewIndex::default();

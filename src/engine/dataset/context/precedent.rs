@@ -9,6 +9,9 @@ use eyre::Result;
 use crate::dataset::Request;
 use crate::store::{AllTallies, Likeness, Past, Precedent, ReviewIndex, Store, Subject, Traits};
 
+/// Looking up one item in the store takes about as long as loading this many reviews.
+const REVIEWS_PER_LOOK_UP: usize = 16;
+
 /// Looks items up in a store. Several threads may do so at once.
 pub struct Precedents {
     store: Mutex<Store>,
@@ -24,7 +27,7 @@ struct Loaded {
 
 impl Precedents {
     /// For looking up about this many items. `None` while there is no store, or no review in it. The index is loaded
-    /// only when it is smaller than the job, so the cost does not grow with the store's age.
+    /// only when that is quicker than the look-ups, so the cost does not grow with the store's age.
     pub fn open(request: &Request, items: usize) -> Result<Option<Precedents>> {
         let Some(mut store) = request.existing_store()? else { return Ok(None) };
         let records = store.review_records()?;
@@ -32,7 +35,8 @@ impl Precedents {
             return Ok(None);
         }
         store.prepare_precedents()?;
-        let loaded = if records <= items { Some(Loaded::of(&mut store, request)?) } else { None };
+        let is_worth_loading = records <= items.saturating_sub(1) * REVIEWS_PER_LOOK_UP;
+        let loaded = if is_worth_loading { Some(Loaded::of(&mut store, request)?) } else { None };
         Ok(Some(Precedents { store: Mutex::new(store), loaded }))
     }
 

@@ -105,7 +105,7 @@ fn read(
 ) -> Result<Recorded> {
     let mut recorded = Recorded {
         closed_unknowingly: closed_unknowingly(store, closures, model)?,
-        unsure: unsure_rows(&ReviewIndex::of(store)?, identities),
+        unsure: unsure_rows(&ReviewIndex::of_doubted(store)?, identities),
         ..Recorded::default()
     };
     // A sample is one of rows, and says nothing of rows that stand for many items each.
