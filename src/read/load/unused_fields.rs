@@ -12,8 +12,9 @@ use eyre::Result;
 use foldhash::HashSet;
 
 use super::loader::Loader;
-use super::lookalikes::{allowed, are_levels, each_value, first_records, most, unmapped, values};
+use super::lookalikes::{allowed, are_levels, each_value, first_records, most, severity_among, unmapped, values};
 use crate::mapping::role_names;
+use crate::source::SAMPLED_RECORDS;
 
 /// How many fields may be read beyond the sample. Each such field costs a pass over the queue.
 const FIELDS_READ_WHOLE: usize = 4;
@@ -44,12 +45,34 @@ impl UnusedFields<'_> {
         self.loader.guessed.contains(&role) && !self.loader.mapping.fields.contains_key(&role)
     }
 
-    /// Points to what a floor might rest on, when the queue has no severity or its severity never varies.
+    /// Points to what a floor might rest on, when the queue has no severity, its severity never varies, or most items
+    /// lack it.
     pub fn severity(&self) -> Result<Option<Warning>> {
-        if self.loader.mapping.fields.contains_key(&Role::Severity) || self.severity_tells_items_apart() {
+        if self.loader.mapping.fields.contains_key(&Role::Severity) {
             return Ok(None);
         }
+        if self.severity_tells_items_apart() {
+            return self.fuller_severity();
+        }
         Ok(self.severity_in_a_field()?.or_else(|| self.severity_in_folders()))
+    }
+
+    /// The fuller field is only pointed to. To take it would close the items that the sparse field calls severe.
+    fn fuller_severity(&self) -> Result<Option<Warning>> {
+        let levels = self.queue.severity.as_deref().map_or(&[][..], Vec::as_slice);
+        let levels = &levels[..levels.len().min(SAMPLED_RECORDS)];
+        let lacking = levels.iter().filter(|&&level| level == Level::UNKNOWN).count();
+        let Some(own) = self.queue.roles.get(&Role::Severity).filter(|_| 2 * lacking > levels.len()) else {
+            return Ok(None);
+        };
+        let sample = first_records(self.queue)?;
+        let named = self.candidates().filter(|field| is_named_like_a_severity(field));
+        let filled: Vec<String> = named.filter(|field| 2 * each_value(&sample, field).count() > sample.len()).collect();
+        Ok(severity_among(filled.iter(), &sample).map(|field| {
+            WarningKind::Missing(Role::Severity).says(format!(
+                "Most items have no severity in '{own}'. If '{field}' is the severity, use --map severity={field}."
+            ))
+        }))
     }
 
     fn severity_tells_items_apart(&self) -> bool {

@@ -133,3 +133,12 @@ fn postgres_keeps_summer_time_in_a_zone_that_is_named_as_an_offset_is() {
     let query = Folder::new().run("cutline sql --table t --dialect postgres --tz CET").ok().out;
     assert!(query.contains("AT TIME ZONE 'Europe/Brussels'"));
 }
+
+#[test]
+fn a_severity_that_few_items_have_closes_none_of_the_others_and_a_fuller_one_is_pointed_to() {
+    let rows = "a,1,,critical\nb,1,,low\nc,1,low,low\nd,1,,low\ne,1,high,low\n";
+    let folder = Folder::with("q", format!("id,score,signature_severity,rule_priority\n{rows}"));
+    let rules = json!(["unreadable", "unreadable", "cleared", "unreadable", "floor"]);
+    assert_eq!(each(&folder, "q --bar 5", "rule"), rules);
+    assert_warns(&inspect(&folder, "q"), "--map severity=rule_priority");
+}
