@@ -358,3 +358,26 @@ fn on_mail_a_priority_header_is_an_input_and_no_floor() {
     let report = folder.run("cutline eval m.jsonl --model learned --max-miss 20% --json").json();
     assert!(report["confusion"]["tn"].as_u64() > report["confusion"]["fp"].as_u64(), "{report}");
 }
+
+/// Forty fields that say nothing. `left` and `right` say nothing alone either, but agree on most real items.
+fn wide(is_real: bool, random: &mut Rng) -> Value {
+    let noise = (0..40).map(|field| (format!("noise{field}"), json!(format!("v{}", random.u8(..5 + field * 3)))));
+    let mut fields: serde_json::Map<String, Value> = noise.collect();
+    let left = random.bool();
+    let agrees = random.f64() < if is_real { 0.9 } else { 0.4 };
+    fields.insert("left".into(), json!(if left { "up" } else { "down" }));
+    fields.insert("right".into(), json!(if left == agrees { "up" } else { "down" }));
+    fields.into()
+}
+
+#[test]
+fn a_wide_table_keeps_few_idle_fields_and_a_pair_of_fields_that_are_idle_alone() {
+    let folder = Folder::with("past.jsonl", lines(&alerts(1, 5000, 1, wide)));
+    folder.run("cutline learn past.jsonl --save m.toml").ok();
+    let item = &folder.run("cutline score past.jsonl --model m.toml --id a1-0 --json").json();
+    let names = each(item["breakdown"].as_array().unwrap(), "name");
+    let names: Vec<&str> = names.as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect();
+    assert!(names.iter().filter(|name| name.starts_with("noise")).count() <= 3, "{names:?}");
+    assert!(names.contains(&"rule") && names.contains(&"size"), "{names:?}");
+    assert!(names.contains(&"left & right") || names.contains(&"right & left"), "{names:?}");
+}

@@ -104,7 +104,7 @@ impl Design {
             LEAST_ROWS_FOR_TWO_PARTS..LEAST_ROWS_FOR_MOST_PARTS => 2,
             _ => MOST_PARTS,
         };
-        let runs = rows.chunks(rows.len().div_ceil(parts));
+        let runs = equal_work(candidates, rows, parts);
         let (parts, stiffenings) = parallel::join(
             || parallel::map_items(runs, |run| part_of_matrix(candidates, examples, run)),
             || candidates.iter().map(|candidate| stiffening(&candidate.block, examples, rows)).collect(),
@@ -132,6 +132,22 @@ impl Design {
         }
         penalty
     }
+}
+
+/// Cuts `rows` into at most so many runs, with about as many uses of weights in each. Texts differ much in length.
+fn equal_work<'r>(
+    candidates: &[Candidate],
+    rows: &'r [(usize, HeldOutBy)],
+    runs: usize,
+) -> Vec<&'r [(usize, HeldOutBy)]> {
+    let mut total = 0;
+    let mut ends = Vec::with_capacity(rows.len());
+    for &(row, _) in rows {
+        total += 1 + candidates.iter().map(|candidate| candidate.block.most_uses([row].into_iter())).sum::<usize>();
+        ends.push(total);
+    }
+    let starts: Vec<usize> = (0..=runs).map(|run| ends.partition_point(|&end| end <= total * run / runs)).collect();
+    starts.windows(2).map(|run| &rows[run[0]..run[1]]).filter(|run| !run.is_empty()).collect()
 }
 
 fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[(usize, HeldOutBy)]) -> Rows {

@@ -81,7 +81,10 @@ fn coarse_code(name: Option<&str>, fine: &Edges, coarse: &Edges) -> u32 {
 pub(crate) fn best(fitted: &[&Block], set_aside: &[Arc<Block>], residuals: &[Residual]) -> Vec<Block> {
     let mut sides: Vec<Side> = fitted.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
     let fitted_sides = sides.len();
-    sides.extend(set_aside.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS - fitted_sides));
+    sides.extend(set_aside.iter().filter_map(|block| Side::new(block)));
+    // The fewer values a field has, the more rows each combination has to show an agreement.
+    sides[fitted_sides..].order_by_key(|side| side.names.len());
+    sides.truncate(MOST_FIELDS);
     let tries = sides.len() * sides.len() / 2;
     let codes: Vec<Vec<u32>> =
         sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();
