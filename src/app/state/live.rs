@@ -6,7 +6,7 @@ use cutline_engine::dataset::Request;
 use cutline_engine::live::Status;
 use cutline_engine::store::{Closure, Search, SearchState};
 use eyre::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::review_log::ReviewLog;
@@ -43,10 +43,15 @@ impl Waiting {
         let Some((store, reviews)) = log.read_store()? else { return Ok(waiting) };
         let mut fresh = Vec::new();
         let mut unsure = Vec::new();
+        let mut listed = HashSet::default();
         store.each_closure(
             &Search { state: Some(SearchState::Unchecked), ..Search::default() },
             reviews,
             |closure| {
+                // An item that came in two versions has two closures, and one check answers for both.
+                if !listed.insert(closure.entry.subject.identity.clone()) {
+                    return Ok(());
+                }
                 waiting.total += 1;
                 let was_seen = closure.review.as_ref().is_some_and(|review| review.judgement.is_some());
                 let list = if was_seen { &mut unsure } else { &mut fresh };

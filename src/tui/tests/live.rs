@@ -134,3 +134,14 @@ fn the_screen_follows_a_queue_into_its_policys_store() {
     let store = rusqlite::Connection::open(shared).unwrap();
     assert_eq!(store.query_row("SELECT count(*) FROM decisions", [], |row| row.get(0)), Ok(3));
 }
+
+#[test]
+fn an_item_that_was_closed_in_two_versions_is_checked_once() {
+    let rows: String =
+        (0..240).map(|n| format!("i{},Alert {},web-{n},close,0.97,looks routine\n", n / 2, n / 2)).collect();
+    let mut driver = Driver::csv(&format!("id,title,host,verdict,confidence,reason\n{rows}"));
+    driver.keys("Ay\x1B");
+    let waiting = status(&driver).health.waiting.closures;
+    assert!(waiting >= 3);
+    driver.keys("\n").shows(&format!(" {waiting} left"));
+}
