@@ -125,13 +125,19 @@ fn summary(evaluation: &Evaluation, figures: &Figures) -> String {
         figures.days.map(|days| counted(days.into(), "day")),
         span(evaluation),
         evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
-        nonzero(
-            evaluation.index.unreadable,
-            if evaluation.why_unfitted().is_some() { "unscored" } else { "unreadable" },
-        ),
+        nonzero(evaluation.index.unreadable, lacking_evidence(evaluation)),
         nonzero(figures.counts.of(Outcome::Excluded), "excluded"),
     ];
     joined(&parts, " · ")
+}
+
+/// The word for items that cannot close for lack of evidence. A model also flags a value that it has never seen.
+fn lacking_evidence(evaluation: &Evaluation) -> &'static str {
+    match evaluation.why_unfitted() {
+        Some(_) => "unscored",
+        None if evaluation.model.is_some() => "flagged",
+        None => "unreadable",
+    }
 }
 
 fn matrix(evaluation: &Evaluation, counts: &Counts) -> String {

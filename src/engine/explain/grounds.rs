@@ -76,8 +76,8 @@ fn bursts_in_full(evaluation: &Evaluation) -> Option<String> {
     let clusters = evaluation.evidence.units().filter(|(unit, _)| matches!(unit, Unit::Cluster(_)));
     let fewest = clusters.map(|(_, incidents)| incidents).min()?;
     Some(format!(
-        "Real items come in bursts of one {}, so the bound must also hold with each day's burst as one incident, \
-         which leaves as few as {}.",
+        "Real items come in bursts of one {}, so the bound must also hold with each day's burst as one incident. \
+         The lowest such count is {}.",
         listed(&burst_fields(evaluation), "or"),
         count(fewest)
     ))

@@ -3,6 +3,7 @@
 mod histogram;
 
 use cutline_core::policy::{Bar, Cut, Setting};
+use cutline_core::sorting::Ordered;
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::capitalised;
 use ratatui::layout::Rect;
@@ -116,7 +117,7 @@ fn ticks(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &[Bar]) {
     labels.dedup_by(|later, first| later.1 == first.1);
 
     let first = stops.iter().position(|stop| *stop != Bar::None);
-    labels.sort_by_key(|(column, text)| (stops[*column] != Bar::None, Some(*column) != first, roughness(text)));
+    labels.order_by_key(|(column, text)| (stops[*column] != Bar::None, Some(*column) != first, roughness(text)));
     let mut taken: Vec<std::ops::Range<usize>> = Vec::new();
     let roundest = labels.iter().skip(2).map(|(_, text)| roughness(text)).nth(3).unwrap_or(usize::MAX).max(2);
     for (rank, (column, text)) in labels.iter().enumerate() {
@@ -160,13 +161,13 @@ fn certified_stretch(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &
     let label = if long.len() + 4 <= span { long } else { format!(" {} ", dashboard::CERTIFIED_BARS) };
     let mut pen = screen.pen(area, 0);
     pen.at(first).button(&"═".repeat(span), style, Action::BestBar);
-    // The label stands inside the stretch if it fits, or else to its left, or else to its right.
+    // The label stands inside the stretch if it fits, or else to its left, or else to its right, and is never cut.
     let start = if label.len() + 2 <= span {
         first + (span - label.len()) / 2
     } else if first >= label.len() {
         first - label.len()
     } else {
-        last + 1
+        (last + 1).min(usize::from(area.width).saturating_sub(label.len()))
     };
     pen.at(start).button(&label, style, Action::BestBar);
 }
