@@ -63,9 +63,10 @@ pub(in crate::store) struct Ledger<'a> {
     changes: HashMap<DayKey, DayChange>,
     /// The incidents in which an item has changed.
     incidents: HashSet<i64>,
-    /// Keys that the ledger lacks, and that only one item of this transaction has.
-    new_keys: HashSet<&'a str>,
-    /// The lines of those keys, which are written together at the end.
+    /// The expected keys that the ledger has, or that several items of this transaction share. `None` while no keys are
+    /// expected, and any key may be known.
+    keys_to_look_up: Option<HashSet<&'a str>>,
+    /// The lines of the other keys, which are written together at the end.
     new_lines: Vec<Line>,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Ledger<'a> {
             at,
             changes: HashMap::default(),
             incidents: HashSet::default(),
-            new_keys: HashSet::default(),
+            keys_to_look_up: None,
             new_lines: Vec::new(),
         }
     }
@@ -85,12 +86,16 @@ impl<'a> Ledger<'a> {
     /// Takes the key of every item that will be entered, which saves a look-up and a statement for most new items.
     pub(super) fn expect(&mut self, mut keys: Vec<&'a str>) -> rusqlite::Result<()> {
         keys.sort();
-        let singles: Vec<&str> =
-            keys.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
-        let exist = Line::which_exist(self.connection, &singles)?;
-        self.new_keys.reserve(singles.len());
-        self.new_keys.extend(singles.into_iter().zip(exist).filter(|(_, exists)| !exists).map(|(key, _)| key));
-        self.new_lines.reserve(self.new_keys.len());
+        let mut to_look_up = HashSet::default();
+        keys.dedup_by(|key, before| {
+            let is_shared = key == before;
+            to_look_up.extend(is_shared.then_some(*key));
+            is_shared
+        });
+        let exist = Line::which_exist(self.connection, &keys)?;
+        to_look_up.extend(keys.iter().zip(exist).filter(|(_, exists)| *exists).map(|(key, _)| *key));
+        self.new_lines.reserve(keys.len() - to_look_up.len());
+        self.keys_to_look_up = Some(to_look_up);
         Ok(())
     }
 
@@ -107,7 +112,8 @@ impl<'a> Ledger<'a> {
         fate: Fate,
         heading: Heading,
     ) -> rusqlite::Result<bool> {
-        let is_new_key = self.new_keys.contains(subject.identity.key.as_str());
+        let is_new_key =
+            self.keys_to_look_up.as_ref().is_some_and(|keys| !keys.contains(subject.identity.key.as_str()));
         let old = if is_new_key { None } else { Line::of(self.connection, &subject.identity)? };
         if let Some(old) = old.as_ref().filter(|old| old.fate >= fate || old.fate.is_closed()) {
             self.relabel(old, Known::of(circumstances.label))?;
