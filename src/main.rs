@@ -7,10 +7,6 @@ use std::process::ExitCode;
 
 use color_eyre::config::{HookBuilder, Theme};
 
-/// Whole records are many small allocations, freed on other threads, which the system allocator is slow at.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     report_panics();
     cli::run()

@@ -22,3 +22,8 @@ pub mod report;
 pub mod sql;
 pub mod state;
 pub mod tuning;
+
+/// Whole records are many small allocations, freed on other threads, which the system allocator is slow at. It is set
+/// here because the command's own crate is built without optimisation.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

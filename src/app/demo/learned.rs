@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use cutline_core::policy::Goals;
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::{Request, load_model};
 use cutline_score::learned;
 use eyre::Result;
@@ -86,7 +87,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
         let plan = pick(&PLANS, &mut random);
         let subject = pick(&SUBJECTS, &mut random);
         let mut remarks: Vec<_> = (0..3).map(|_| pick(&REMARKS, &mut random)).collect();
-        remarks.sort_by_key(|remark| remark.0.len());
+        remarks.order_by_key(|remark| remark.0.len());
         remarks.dedup();
         let users = (1.0 / (1.0 - random.f64()).powf(1.3)).min(5000.0).floor();
         // Only large customers depend on reports, which neither field shows alone.

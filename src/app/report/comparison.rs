@@ -2,6 +2,7 @@
 
 use cutline_core::policy::{Bar, Figures, Floor, Outcome, Setting};
 use cutline_core::queue::Record;
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
 use cutline_engine::dataset::triagers::overlap::Overlap;
@@ -45,7 +46,7 @@ pub fn as_text(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
     out += &paragraph("Certificate", &grounds::assumptions(first, &first.certificate()).join(" "));
     let mut cuts: Vec<_> =
         comparison.candidates().map(|each| each.evaluation.cut).filter(|cut| cut.has_number()).collect();
-    cuts.sort_by_key(|&cut| cut as u8);
+    cuts.order_by_key(|&cut| cut as u8);
     cuts.dedup();
     for cut in cuts {
         out += &curves(&comparison.candidates().filter(|each| each.evaluation.cut == cut).collect::<Vec<_>>(), bars);
@@ -97,7 +98,7 @@ fn curves(candidates: &[&Candidate], bars: &[Bar]) -> String {
     let mut bars: Vec<Bar> = last.sweep(bars).iter().map(|stop| stop.setting.bar).collect();
     bars.extend(candidates.iter().map(|each| each.setting().bar));
     bars.retain(|&bar| bar != Bar::None);
-    bars.sort_by(|a, b| last.cut.limit(*b).total_cmp(&last.cut.limit(*a)));
+    bars.order_by(|a, b| last.cut.limit(*b).total_cmp(&last.cut.limit(*a)));
     bars.dedup();
     let is_labelled = last.index.counts(last.setting).labelled() > 0;
     let mut header = cells(&["bar"]);

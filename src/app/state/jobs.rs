@@ -1,8 +1,8 @@
 //! Work that must not hold up a frame. Whoever starts a job keeps an [`Inbox`] for its results.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::collections::{HashMap, VecDeque};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::revision::Revision;
@@ -34,16 +34,15 @@ impl Job {
     }
 }
 
-/// Results, each stamped with the revision that its job started from.
+/// Results, each stamped with the revision that its job started from. Nobody waits on an inbox, so it is a plain list:
+/// a channel would be compiled anew for each kind of result.
 pub struct Inbox<T> {
-    sender: Sender<(Revision, T)>,
-    receiver: Receiver<(Revision, T)>,
+    results: Arc<Mutex<VecDeque<(Revision, T)>>>,
 }
 
 impl<T> Default for Inbox<T> {
     fn default() -> Inbox<T> {
-        let (sender, receiver) = channel();
-        Inbox { sender, receiver }
+        Inbox { results: Arc::default() }
     }
 }
 
@@ -67,10 +66,13 @@ impl<T: Send + 'static> Inbox<T> {
         stamp: Revision,
         work: impl FnOnce(&dyn Fn(T)) + Send + 'static,
     ) -> Job {
-        let sender = self.sender.clone();
+        // A result that outlives its inbox is dropped at once.
+        let inbox = Arc::downgrade(&self.results);
         let work = Box::new(move |wake: Wake| {
             work(&|result| {
-                _ = sender.send((stamp, result));
+                if let Some(results) = inbox.upgrade() {
+                    results.lock().unwrap_or_else(PoisonError::into_inner).push_back((stamp, result));
+                }
                 wake();
             })
         });
@@ -78,7 +80,7 @@ impl<T: Send + 'static> Inbox<T> {
     }
 
     pub fn take(&self) -> Option<(Revision, T)> {
-        self.receiver.try_recv().ok()
+        self.results.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
     }
 }
 

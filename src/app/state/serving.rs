@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use cutline_core::sorting::Ordered;
 use cutline_engine::apply::plan::waiting_rows;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::backlog::ReadingHistory;
@@ -174,7 +175,7 @@ fn planned_rows(plan: i64, evaluation: &Evaluation, reviews: &Reviews) -> (Vec<u
     let mut listed: foldhash::HashSet<usize> = waiting.iter().map(|&row| queue.item_of(row as usize)).collect();
     let mut done = draw.drawn.clone();
     done.retain(|&row| listed.insert(queue.item_of(row as usize)));
-    done.sort_by_key(|&row| reviews.of(row).map(|review| review.first_number));
+    done.order_by_key(|&row| reviews.of(row).map(|review| review.first_number));
     (done, waiting)
 }
 

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use cutline_core::queue::name_words;
+use cutline_core::sorting::Ordered;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
@@ -245,7 +246,7 @@ fn is_secret_pair(name: &Value, value: &Value) -> bool {
 pub(crate) fn values_in(fields: &Map<String, Value>) -> Vec<String> {
     let mut found = Vec::new();
     collect_values(fields, &mut found);
-    found.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    found.order_by_key(|text| std::cmp::Reverse(text.len()));
     found
 }
 

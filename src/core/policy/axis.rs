@@ -69,7 +69,7 @@ impl Axis {
     pub fn sweep(&self, current: Bar) -> Vec<Bar> {
         let mut values = self.few_values.clone().unwrap_or_else(|| self.stops(11));
         values.extend(current.value());
-        values.sort_by(f64::total_cmp);
+        values.order_by(f64::total_cmp);
         values.dedup();
         values.into_iter().map(Bar::At).collect()
     }

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::{Queue, Record, Table};
 use crate::parallel;
+use crate::sorting::Ordered;
 
 /// So many rows are converted for each thread before any is handed on.
 const ROWS_FOR_A_THREAD: usize = 16_384;
@@ -108,7 +109,7 @@ impl Queue {
             Ok(())
         })?;
         let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
-        results.sort_unstable_by_key(|(row, _)| *row);
+        results.order_by_key(|(row, _)| *row);
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cutline_core::queue::identity::Identity;
 use cutline_core::queue::{Queue, Truth, repeats};
+use cutline_core::sorting::Ordered;
 use eyre::Result;
 use foldhash::HashMap;
 
@@ -86,7 +87,7 @@ fn items_to_review<'k>(
 
 /// A version that was drawn stands for its item, so that the review counts as a check of the sample.
 fn one_version_of_each(mut versions: Vec<&Known>) -> Vec<&Known> {
-    versions.sort_by_key(|version| (&version.subject.identity.key, version.chosen_by == ChosenBy::Person));
+    versions.order_by_key(|version| (&version.subject.identity.key, version.chosen_by == ChosenBy::Person));
     let mut items = Vec::new();
     for same_key in versions.chunk_by(|one, other| one.subject.identity.key == other.subject.identity.key) {
         let occasions: Vec<_> = same_key.iter().map(|version| version.subject.identity.occasion).collect();

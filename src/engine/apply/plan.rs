@@ -2,6 +2,7 @@
 
 use cutline_core::policy::{Certificate, Draw, Obstacle};
 use cutline_core::queue::Truth;
+use cutline_core::sorting::Ordered;
 use eyre::{Result, ensure};
 
 use super::policy::stored_policy;
@@ -101,7 +102,7 @@ fn awaits_label(evaluation: &Evaluation, row: usize) -> bool {
 
 /// An order that tells nothing of the rows' scores, and is the same each time that they are listed.
 fn in_listing_order(mut rows: Vec<usize>) -> Vec<usize> {
-    rows.sort_by_key(|row| xxhash_rust::xxh3::xxh3_64(&row.to_le_bytes()));
+    rows.order_by_key(|row| xxhash_rust::xxh3::xxh3_64(&row.to_le_bytes()));
     rows
 }
 

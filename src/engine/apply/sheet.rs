@@ -6,6 +6,7 @@
 
 use cutline_core::queue::sheet_key::{ItemHash, SheetKey};
 use cutline_core::queue::{Place, Queue, Record, Time, Truth};
+use cutline_core::sorting::Ordered;
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
@@ -76,7 +77,7 @@ impl Sheet {
                 Ok(())
             },
         )?;
-        labels.sort_by_key(|label| label.judgement != Judgement::Real);
+        labels.order_by_key(|label| label.judgement != Judgement::Real);
         let times: Vec<Time> = labels.iter().filter_map(|label| label.row.time).collect();
         let has_kept_zeros = labels.iter().any(|label| is_padded_number(unquoted(&label.row.id)));
         Ok(Sheet { labels, time_step: time_step(&times, zone), has_kept_zeros })

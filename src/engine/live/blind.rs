@@ -1,7 +1,6 @@
 //! The fields of a stored closure that a blind check may show. The closure's queue is long gone, so its policy says
 //! which fields held the triager's answer.
 
-use cutline_core::mapping::Mapping;
 use cutline_core::queue::seen::SEEN_FIELD;
 use cutline_core::queue::{Place, Record, Role, is_hidden, pulled, shown_name};
 use cutline_read::role_named;
@@ -12,10 +11,6 @@ use crate::store::{Closure, Policy};
 const TELLING_ROLES: [Role; 6] = [Role::Truth, Role::Verdict, Role::Confidence, Role::Reason, Role::Score, Role::Group];
 
 impl Policy {
-    fn mapping(&self) -> Option<Mapping> {
-        self.text.parse::<toml::Table>().ok()?.remove("mapping")?.try_into().ok()
-    }
-
     /// The fields that this policy knows to give an answer away. It parses the policy, so keep the result.
     pub fn telling_fields(&self) -> Vec<String> {
         let own = ["cutline", pulled::CLOSURE, SEEN_FIELD].into_iter().chain(pulled::STAMPS);

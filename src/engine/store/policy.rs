@@ -105,8 +105,12 @@ impl Policy {
         self.declared_scale().unwrap_or_else(Scale::standard)
     }
 
+    pub(crate) fn mapping(&self) -> Option<Mapping> {
+        mapping_in(&self.text)
+    }
+
     fn declared_scale(&self) -> Option<Scale> {
-        Some(Words::new(&mapping_in(&self.text)?).ok()?.scale)
+        Some(Words::new(&self.mapping()?).ok()?.scale)
     }
 
     /// The policy's number in the store. A new policy is added first.

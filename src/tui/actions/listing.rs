@@ -3,6 +3,7 @@
 use cutline_app::state::Content;
 use cutline_core::policy::Outcome;
 use cutline_core::queue::{Role, shown_name};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::TextSearch;
 
@@ -122,7 +123,7 @@ pub(crate) fn filter(cx: &mut Context) {
 fn fold_picker(cx: &Context) -> Picker {
     let mut names = field_choices(cx.state);
     let group = cx.state.evaluation().queue.roles.get(&Role::Group);
-    names.sort_by_key(|name| Some(name) != group);
+    names.order_by_key(|name| Some(name) != group);
     let mut fields: Vec<Option<String>> = names.into_iter().map(Some).collect();
     if cx.list.query().fold.is_some() {
         fields.insert(0, None);

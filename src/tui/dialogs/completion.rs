@@ -2,6 +2,7 @@
 
 use cutline_app::state::Content;
 use cutline_core::queue::condition::{written_name, written_value};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::filter::Filter;
 
 use crate::component::Context;
@@ -14,7 +15,7 @@ fn narrowed(options: impl IntoIterator<Item = String>, typed: &str) -> Vec<Strin
     let typed = typed.to_lowercase();
     let mut options: Vec<String> =
         options.into_iter().filter(|option| option.to_lowercase().contains(&typed)).collect();
-    options.sort_by_key(|option| !option.to_lowercase().starts_with(&typed));
+    options.order_by_key(|option| !option.to_lowercase().starts_with(&typed));
     let mut seen = foldhash::HashSet::default();
     options.retain(|option| seen.insert(option.to_lowercase()));
     options

@@ -1,5 +1,7 @@
 //! Finds any action by its name or by another word for it, and shows its key for next time.
 
+use cutline_core::sorting::Ordered;
+
 use super::picker::{Choice, Picker};
 use crate::action::Action;
 use crate::component::Context;
@@ -11,7 +13,7 @@ use crate::panel::Panel;
 pub(crate) fn palette(cx: &Context) -> Picker {
     let mut bindings: Vec<&Binding> = cx.keymap.bindings().iter().filter(|binding| is_offered(binding)).collect();
     // What has no key comes first, since the help shows the rest.
-    bindings.sort_by_key(|binding| (!binding.scope.covers(cx.panel), !binding.keys.is_empty()));
+    bindings.order_by_key(|binding| (!binding.scope.covers(cx.panel), !binding.keys.is_empty()));
     let choices = bindings.iter().map(|binding| choice(binding, cx.panel)).collect();
     let actions: Vec<_> = bindings.iter().map(|binding| (binding.scope.home(cx.panel), binding.action)).collect();
     Picker::of_choices("Do", choices, move |index, cx| {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cutline_app::state::{Content, Topic, TriageState};
 use cutline_core::policy::{Cut, Outcome};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::TextSearch;
@@ -43,7 +44,7 @@ impl Sort {
             (Sort::Outcome, !blind),
         ];
         let mut sorts: Vec<Sort> = sorts.into_iter().filter(|(_, offered)| *offered).map(|(sort, _)| sort).collect();
-        sorts.sort_by_key(|sort| {
+        sorts.order_by_key(|sort| {
             (*sort != Sort::Served, !(*sort == Sort::Confidence && state.evaluation().cut == Cut::Confidence))
         });
         sorts

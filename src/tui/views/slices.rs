@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cutline_app::state::{Content, Derived, Event, Lane, Revision, Topic};
 use cutline_core::policy::{self, Outcome, Slice};
 use cutline_core::queue::{FieldColumn, Role, shown_name};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, counted};
@@ -223,12 +224,12 @@ fn count_slices(
     let mut rows = policy::slices(&evaluation.queue, evaluation.cut, evaluation.setting, &keys);
 
     match sort {
-        SliceSort::Missed => rows.sort_by_key(|slice| Reverse((missed(slice), noise(slice), slice.counts.total()))),
-        SliceSort::Noise => rows.sort_by_key(|slice| Reverse(noise(slice))),
-        SliceSort::Items => rows.sort_by_key(|slice| Reverse(slice.counts.total())),
+        SliceSort::Missed => rows.order_by_key(|slice| Reverse((missed(slice), noise(slice), slice.counts.total()))),
+        SliceSort::Noise => rows.order_by_key(|slice| Reverse(noise(slice))),
+        SliceSort::Items => rows.order_by_key(|slice| Reverse(slice.counts.total())),
         // Severities and weekdays come in their own order.
         SliceSort::Value if field == "severity" || field == "weekday" => {}
-        SliceSort::Value => rows.sort_by(|a, b| a.value.cmp(&b.value)),
+        SliceSort::Value => rows.order_by(|a, b| a.value.cmp(&b.value)),
     }
     let most_noise = rows.iter().map(noise).max().unwrap_or(0);
     let most_missed = rows.iter().map(missed).max().unwrap_or(0);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cutline_app::state::{Command, Derived, Lane, Topic};
 use cutline_core::policy::{Bar, Cut, Floor, Goals, Outcome, Setting, Stop};
 use cutline_core::queue::Truth;
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{amount, count, counted, hours, percent};
@@ -54,7 +55,7 @@ impl TradeOff {
         let best = self.best_here(evaluation).map(|bar| evaluation.stop(Setting { bar, ..evaluation.setting }));
         let here = evaluation.stop(evaluation.setting);
         let mut steps: Vec<Stop> = evaluation.sweep(&[]).into_iter().chain(best).chain([here]).collect();
-        steps.sort_by(|a, b| evaluation.cut.limit(a.setting.bar).total_cmp(&evaluation.cut.limit(b.setting.bar)));
+        steps.order_by(|a, b| evaluation.cut.limit(a.setting.bar).total_cmp(&evaluation.cut.limit(b.setting.bar)));
         steps.dedup_by_key(|step| step.setting);
         steps
     }

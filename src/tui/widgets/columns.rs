@@ -3,6 +3,7 @@
 use cutline_app::state::{Content, TriageState};
 use cutline_core::policy::{Cut, Outcome};
 use cutline_core::queue::{Outline, Queue, Role, Truth, is_hidden, shown_name};
+use cutline_core::sorting::Ordered;
 use cutline_engine::explain::format::value;
 use cutline_engine::store::Review;
 use cutline_score::Explanation;
@@ -450,7 +451,7 @@ pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
     if let Some(place) = all.iter().position(|column| *column == Column::Title).filter(|_| has_title) {
         granted.push(Fitted { place, column: Column::Title, width: room.saturating_sub(1) });
     }
-    granted.sort_by_key(|fitted| fitted.place);
+    granted.order_by_key(|fitted| fitted.place);
     if let Some(last) = granted.last_mut().filter(|_| !has_title) {
         last.width += room;
     }

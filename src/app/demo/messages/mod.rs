@@ -5,6 +5,7 @@ mod script;
 use std::sync::Arc;
 
 use cutline_core::policy::Goals;
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::{Request, load_model};
 use eyre::Result;
 use fastrand::Rng;
@@ -62,7 +63,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
         messages.extend(conversation(script.choose(&mut random), number, &mut random)?);
     }
     messages.truncate(order.rows);
-    messages.sort_by_key(|(time, _)| *time);
+    messages.order_by_key(|(time, _)| *time);
     for (_, message) in messages {
         emit(message)?;
     }

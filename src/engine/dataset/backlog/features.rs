@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cutline_core::policy::Cut;
 use cutline_core::queue::identity::canonical;
 use cutline_core::queue::{Cell, Role, Table, count, lacks_field};
+use cutline_core::sorting::Ordered;
 use cutline_score::backlog::{Corpus, Document, FirstOrder, Ranker};
 use eyre::{Result, bail, ensure};
 
@@ -108,7 +109,7 @@ impl Analysis {
     /// In ascending order.
     fn sample_of_scores(&self) -> Vec<f64> {
         let mut scores: Vec<f64> = self.queue.spread_rows(1000).filter_map(|row| self.queue.score_of(row)).collect();
-        scores.sort_by(f64::total_cmp);
+        scores.order_by(f64::total_cmp);
         scores
     }
 

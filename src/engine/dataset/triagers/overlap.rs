@@ -1,6 +1,7 @@
 //! Where triagers err together, and where they part.
 
 use cutline_core::queue::Truth;
+use cutline_core::sorting::Ordered;
 
 use super::comparison::Comparison;
 
@@ -34,7 +35,7 @@ impl Comparison {
                 overlap.disagreeing[truth as usize] += weight;
             }
         }
-        overlap.disagreements.sort_by_key(|&row| (queue.truth[row] != Truth::Real, queue.truth[row] == Truth::Benign));
+        overlap.disagreements.order_by_key(|&row| (queue.truth[row] != Truth::Real, queue.truth[row] == Truth::Benign));
         overlap
     }
 }

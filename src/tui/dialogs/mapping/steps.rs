@@ -1,6 +1,7 @@
 //! What the mapping screen asks about, taken from the first records.
 
 use cutline_core::queue::{Cell, Reading, Record, Records, Role, Truth, Verdict};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::QueueLoader;
 use cutline_engine::explain::format::count;
 use cutline_read::MappingQuestion;
@@ -122,7 +123,7 @@ pub(super) fn fields_step(loader: &QueueLoader) -> Step {
         }
     }
     let order = source.fields();
-    rows.sort_by_key(|(name, _)| order.iter().position(|field| field == name));
+    rows.order_by_key(|(name, _)| order.iter().position(|field| field == name));
     rows.dedup_by(|later, first| later.0 == first.0);
     let rows = rows.into_iter().map(|(name, samples)| Row {
         choice: Role::ALL.iter().position(|role| roles.get(role) == Some(&name)),
@@ -153,7 +154,7 @@ pub(super) fn value_steps(loader: &QueueLoader, question: Option<MappingQuestion
             continue;
         }
         if kind == Kind::Severities {
-            values.sort_by(|a, b| {
+            values.order_by(|a, b| {
                 let by_level = a.level.value().cmp(&b.level.value());
                 let by_number = severity_number(&a.text).total_cmp(&severity_number(&b.text));
                 by_level.then(by_number).then(a.text.cmp(&b.text))

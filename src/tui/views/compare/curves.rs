@@ -1,6 +1,7 @@
 //! What each candidate misses as it clears more. The lower a curve runs, the better.
 
 use cutline_core::policy::{Bar, Outcome, Setting};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
 use cutline_engine::explain::format::{count, percent};
@@ -39,7 +40,7 @@ impl Curve {
             .map_or(vec![Bar::OPEN], |axis| axis.stops(STOPS).into_iter().map(Bar::At).collect());
         let bars = stops.into_iter().chain([Bar::None, evaluation.setting.bar]);
         let mut points: Vec<Point> = bars.map(|bar| point(evaluation, bar)).collect();
-        points.sort_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
+        points.order_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
         points.dedup();
         Curve { points, at: point(evaluation, evaluation.setting.bar) }
     }
