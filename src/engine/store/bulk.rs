@@ -20,6 +20,9 @@ impl Parameters<'_, '_> {
     }
 }
 
+/// Adds the values of the row with this number.
+type Fill<'a> = &'a dyn Fn(usize, &mut Parameters) -> rusqlite::Result<()>;
+
 /// An `INSERT` statement without its values.
 pub(super) struct Insert<'a> {
     /// All that comes before `VALUES`.
@@ -28,16 +31,27 @@ pub(super) struct Insert<'a> {
 }
 
 impl Insert<'_> {
-    /// Inserts `rows` rows in their order, and returns how many were not ignored. `fill` adds the values of one.
-    pub(super) fn all(
+    /// Inserts `rows` rows in their order, and returns how many were not ignored.
+    pub(super) fn all(&self, connection: &Connection, rows: usize, fill: Fill) -> rusqlite::Result<usize> {
+        self.in_statements_of(&[ROWS_IN_A_STATEMENT, 1], connection, rows, fill)
+    }
+
+    /// As [`Insert::all`], for a table whose indexes call a function. Such a statement could fail halfway through its rows,
+    /// so SQLite would first copy each page that the statement changes.
+    pub(super) fn singly(&self, connection: &Connection, rows: usize, fill: Fill) -> rusqlite::Result<usize> {
+        self.in_statements_of(&[1], connection, rows, fill)
+    }
+
+    fn in_statements_of(
         &self,
+        sizes: &[usize],
         connection: &Connection,
         rows: usize,
-        fill: &dyn Fn(usize, &mut Parameters) -> rusqlite::Result<()>,
+        fill: Fill,
     ) -> rusqlite::Result<usize> {
         let mut inserted = 0;
         let mut done = 0;
-        for size in [ROWS_IN_A_STATEMENT, 1] {
+        for &size in sizes {
             if rows - done < size {
                 continue;
             }
@@ -58,6 +72,14 @@ impl Insert<'_> {
         let row = format!("({})", vec!["?"; self.columns].join(","));
         format!("{} VALUES {}", self.head, vec![row; rows].join(","))
     }
+}
+
+/// The places of `keys`, from the least key to the greatest. SQLite takes rows in that order a page at a time. Random ids in
+/// their own order would each need another page.
+pub(super) fn in_key_order<'k>(keys: impl Iterator<Item = &'k str>) -> Vec<usize> {
+    let mut keyed: Vec<(&str, usize)> = keys.zip(0..).collect();
+    keyed.sort();
+    keyed.into_iter().map(|(_, place)| place).collect()
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
-use super::bulk::Insert;
+use super::bulk::{Insert, in_key_order};
 use super::live::entering::Entering;
 use super::live::stops::recorded_stop;
 use super::policy::SharedPolicy;
@@ -227,7 +227,7 @@ fn insert_closures(
     let last: i64 = transaction.prepare_cached(LAST)?.query_row([], |row| row.get(0))?;
     // Every version of an item is kept: only the very same content is known already.
     let head = format!("INSERT OR IGNORE INTO closures (shared, run, sampled, at, {})", DecidedItem::COLUMNS);
-    let new = Insert { head: &head, columns: 21 }.all(transaction, closing.len(), &|row, values| {
+    let new = Insert { head: &head, columns: 21 }.singly(transaction, closing.len(), &|row, values| {
         let (entry, sampled) = closing[row];
         let subject @ Subject { identity, content, id, title, labelled_real, .. } = &entry.subject;
         values.add(params![0, run, sampled, at.as_millisecond()])?;
@@ -241,8 +241,10 @@ fn insert_closures(
 
 fn log_escalations(transaction: &Transaction, run: &OpenRun, batch: &Batch) -> rusqlite::Result<()> {
     let insert = Insert { head: "INSERT OR IGNORE INTO escalations", columns: 6 };
-    let inserted = insert.all(transaction, batch.escalations.len(), &|row, values| {
-        let Escalation { place, incident } = &batch.escalations[row];
+    let keys = batch.escalations.iter().map(|own| batch.handed_on[own.place].0.subject.identity.key.as_str());
+    let order = in_key_order(keys);
+    let inserted = insert.all(transaction, order.len(), &|row, values| {
+        let Escalation { place, incident } = &batch.escalations[order[row]];
         // A review can be undone, so only the file's own label is recorded for good.
         let Subject { identity: Identity { key, occasion }, labelled_real, .. } = &batch.handed_on[*place].0.subject;
         // Zero stands for a missing time or title, so that the same escalation is recognised when it comes again.

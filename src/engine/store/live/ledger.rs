@@ -205,9 +205,11 @@ impl<'a> Ledger<'a> {
     pub(in crate::store) fn finish(mut self) -> rusqlite::Result<bool> {
         const DAYS: &str = "SELECT DISTINCT day, start, sign_off FROM ledger WHERE incident = ? AND truth = 3";
         Line::write_new(self.connection, &self.new_lines)?;
+        let mut incidents = Vec::from_iter(self.incidents);
+        incidents.sort_unstable();
+        let mut statement = self.connection.prepare_cached(DAYS)?;
         // An item bears on how the other real items of its incident count, on whichever day they came.
-        for incident in &self.incidents {
-            let mut statement = self.connection.prepare_cached(DAYS)?;
+        for incident in incidents {
             let mut rows = statement.query([incident])?;
             while let Some(row) = rows.next()? {
                 let key = DayKey { day: row.get(0)?, start: row.get(1)?, sign_off: row.get(2)? };

@@ -5,7 +5,7 @@ use cutline_core::queue::identity::{Identity, Occasion};
 use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 
 use super::days::DayKey;
-use crate::store::bulk::Insert;
+use crate::store::bulk::{Insert, in_key_order};
 use crate::store::subject::time_of;
 use crate::store::{Judgement, Review};
 
@@ -174,7 +174,10 @@ impl Line {
     /// Adds lines whose identities the ledger lacks.
     pub(super) fn write_new(connection: &Connection, lines: &[Line]) -> rusqlite::Result<()> {
         let insert = Insert { head: "INSERT OR FAIL INTO ledger", columns: 17 };
-        insert.all(connection, lines.len(), &|row, all| lines[row].with_values(|values| all.add(values))).map(drop)
+        let order = in_key_order(lines.iter().map(|line| line.identity.key.as_str()));
+        let inserted =
+            insert.all(connection, lines.len(), &|row, all| lines[order[row]].with_values(|values| all.add(values)));
+        inserted.map(drop)
     }
 
     fn with_values<T>(&self, take: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
