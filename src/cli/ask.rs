@@ -77,7 +77,7 @@ fn print_requests(run: &TriagerRun, outgoing: &Outgoing, request: &Request) -> R
 fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<Vec<AskResult>> {
     let mut progress = console::ProgressMeter::start();
     let mut used = Tokens::default();
-    let outcomes = run.run(&outgoing.items, store, &*interruption()?, |event| match event {
+    let outcomes = run.run(&outgoing.items, store, &*interruption()?, &mut |event| match event {
         RunEvent::Reused(answers) => {
             console::say(&format!("Using {} from an earlier run; --fresh asks again.", counted(answers, "answer")));
         }

@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let evaluation = console::load_backlog(args.queues.measuring()?)?;
     let words = args.words.unwrap_or_default();
     let mut progress = console::ProgressMeter::start();
-    let replayed = Simulation::run(&evaluation, &args.start, &words, evaluation.goals.max_miss, move |share| {
+    let replayed = Simulation::run(&evaluation, &args.start, &words, evaluation.goals.max_miss, &mut move |share| {
         progress.show(Some(share), || "replaying".to_owned())
     })?;
     let left_out = evaluation.queue.len() - replayed.order.len();

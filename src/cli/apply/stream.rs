@@ -81,7 +81,7 @@ enum Part {
 fn parts(loader: Arc<QueueLoader>, is_read_again: bool) -> Receiver<Result<Part>> {
     let (sender, parts) = mpsc::sync_channel(PARTS_AHEAD);
     thread::spawn(move || {
-        let ending = loader.stream(is_read_again, |items| match items.map(Arc::new) {
+        let ending = loader.stream(is_read_again, &mut |items| match items.map(Arc::new) {
             Ok(evaluation) => Decisions::of(&evaluation)
                 .try_for_each(|decisions| send(&sender, Part::Decided(evaluation.clone(), decisions?))),
             Err(doubt) => send(&sender, Part::Waiting(doubt)),

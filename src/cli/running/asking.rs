@@ -93,7 +93,7 @@ fn answers(triager: &TriagerArgs, news: &News, evaluation: &Evaluation) -> Resul
     let store = evaluation.request.create_store()?;
     let mut progress = console::ProgressMeter::start();
     let outcomes = interruptible(|stop| {
-        questions.run.run(&questions.outgoing.items, Some(store), stop, |event| {
+        questions.run.run(&questions.outgoing.items, Some(store), stop, &mut |event| {
             if let RunEvent::Asked { done, of, .. } = event {
                 progress.show(Some(done as f64 / of as f64), || format!("{} of {} asked", count(done), count(of)));
             }

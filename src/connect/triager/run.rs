@@ -48,7 +48,7 @@ impl TriagerRun {
         items: &[OutgoingItem],
         mut store: Option<Store>,
         stop: &AtomicBool,
-        mut tell: impl FnMut(RunEvent),
+        tell: &mut dyn FnMut(RunEvent),
     ) -> Result<Vec<AskResult>> {
         let mut outcomes = self.kept_answers(items, store.as_ref())?;
         let open: Vec<usize> = (0..items.len()).filter(|&place| outcomes[place].is_err()).collect();

@@ -46,6 +46,12 @@ pub fn written(value: &impl Serialize) -> String {
     })
 }
 
+/// Whether `part` stands anywhere in an item's JSON. This is asked of every item, to spare most of them a parse, and
+/// `str::contains` is several times slower on long ones.
+pub fn mentions(json: &str, part: &str) -> bool {
+    memchr::memmem::find(json.as_bytes(), part.as_bytes()).is_some()
+}
+
 fn add(fields: &mut Map<String, Value>, key: String, value: Value) {
     match fields.entry(key) {
         Entry::Vacant(place) => _ = place.insert(value),

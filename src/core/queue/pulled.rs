@@ -121,7 +121,7 @@ impl Stamps {
     /// The stamps in an item's JSON. `None` for an item that did not come from `pull`. Most items did not, and their
     /// text is not parsed.
     pub fn in_json(item: &str) -> Option<Stamps> {
-        if !item.contains(SOURCE) {
+        if !super::json::mentions(item, SOURCE) {
             return None;
         }
         serde_json::from_str(item).ok()

@@ -33,12 +33,12 @@ pub struct Decisions {
 
 impl Decisions {
     /// Every row, a transaction's worth at a time.
-    pub fn of(evaluation: &Evaluation) -> impl Iterator<Item = Result<Decisions>> + Send {
+    pub fn of(evaluation: &Evaluation) -> Box<dyn Iterator<Item = Result<Decisions>> + Send + '_> {
         let queue = &evaluation.queue;
         let mut escalated = ItemMap::default();
         let mut precedents = None;
         let is_in_doubt = !evaluation.doubts().is_empty();
-        (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
+        let parts = (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
             if first_row == 0 {
                 escalated = escalated_copies(evaluation)?;
                 precedents = Precedents::open(&evaluation.request, queue.len())?;
@@ -64,7 +64,8 @@ impl Decisions {
                 },
             )?;
             Ok(Decisions { items })
-        })
+        });
+        Box::new(parts)
     }
 }
 

@@ -20,6 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const MOMENT: Duration = Duration::from_secs(1);
 /// A store up to this size is quick to copy, and nobody's write can disturb the reading of a copy.
 const SMALL_BYTES: u64 = 16 << 20;
+/// More than one transaction of a run uses, so that a stream does not parse them all again for each batch.
+const STATEMENTS_KEPT: usize = 64;
 
 /// A connection to a store, and what is needed to tell when the connection has gone stale.
 pub(crate) struct Access {
@@ -147,6 +149,7 @@ fn connect(path: &Path, files: &Files, flags: OpenFlags) -> Result<Connection> {
     let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(&files.store, flags).map_err(|error| failure(path, "open", &error))?;
     connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
     Ok(connection)
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cutline_core::queue::pulled::DismissalReason;
 use jiff::Timestamp;
-use rusqlite::{Connection, Params, params};
+use rusqlite::{Connection, ToSql, params};
 
 use super::stamp::timestamp;
 use super::{Stamp, Subject};
@@ -152,8 +152,8 @@ pub struct Decision {
 pub(super) fn walk(
     connection: &Connection,
     filter: &str,
-    values: impl Params,
-    mut take: impl FnMut(&Arc<Decision>, Subject, bool) -> bool,
+    values: &[&dyn ToSql],
+    take: &mut dyn FnMut(&Arc<Decision>, Subject, bool) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(&format!(
         "SELECT {}, shared, decision, {ACTION}, undoes, note, who, at, chosen_by,

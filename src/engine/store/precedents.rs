@@ -187,7 +187,7 @@ fn hashes_in_closure(item: &str, mapping: &Mapping) -> Vec<i64> {
 /// Indexes the stored decisions from the one numbered `first` on.
 pub(super) fn index_from(connection: &Connection, first: i64) -> rusqlite::Result<()> {
     let mut stored = Vec::new();
-    super::decisions::walk(connection, "decision >= ?", [first], |decision, subject, _| {
+    super::decisions::walk(connection, "decision >= ?", params![first], &mut |decision, subject, _| {
         stored.push((decision.clone(), subject));
         true
     })?;

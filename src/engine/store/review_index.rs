@@ -8,7 +8,7 @@ use cutline_core::queue::{ItemMap, Truth};
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
-use rusqlite::{Connection, Params};
+use rusqlite::{Connection, ToSql};
 
 use super::decisions::walk;
 use super::{Action, Assignment, ChosenBy, Decision, Dismissal, Judgement, Stamp, Store, Subject};
@@ -191,7 +191,7 @@ impl ReviewIndex {
         const FILTER: &str = "key IN (SELECT key FROM decisions CROSS JOIN reviews ON decision = number
             WHERE action IN ('unsure', 'reopen'))";
         let mut reviews = ReviewIndex::default();
-        store.read(|connection| reviews.read(connection, FILTER, []))?;
+        store.read(|connection| reviews.read(connection, FILTER, &[]))?;
         Ok(reviews)
     }
 
@@ -199,7 +199,7 @@ impl ReviewIndex {
     pub(super) fn under_keys(connection: &Connection, keys: &[&str]) -> rusqlite::Result<ReviewIndex> {
         let mut reviews = ReviewIndex::default();
         let keys = serde_json::Value::from(keys).to_string();
-        reviews.read(connection, "key IN (SELECT value FROM json_each(?))", [keys])?;
+        reviews.read(connection, "key IN (SELECT value FROM json_each(?))", &[&keys])?;
         Ok(reviews)
     }
 
@@ -215,10 +215,11 @@ impl ReviewIndex {
             keys.extend(as_first_rounded(&subject.identity.key));
             contents.push(subject.content);
         }
-        let values = [serde_json::to_string(&keys)?, serde_json::Value::from(contents).to_string()];
+        let keys = serde_json::to_string(&keys)?;
+        let contents = serde_json::Value::from(contents).to_string();
         store.read(|connection| {
             let mut reviews = ReviewIndex::default();
-            reviews.read(connection, FILTER, values)?;
+            reviews.read(connection, FILTER, &[&keys, &contents])?;
             reviews.read_to = connection.query_row(LAST, [], |row| row.get(0))?;
             Ok(reviews)
         })
@@ -231,29 +232,28 @@ impl ReviewIndex {
 
     /// [`ReviewIndex::catch_up`] inside the caller's transaction.
     pub(super) fn read_on(&mut self, connection: &Connection) -> rusqlite::Result<Vec<String>> {
-        self.read(connection, "decision > ?", [self.read_to])
+        let read_to = self.read_to;
+        self.read(connection, "decision > ?", &[&read_to])
     }
 
-    fn read(&mut self, connection: &Connection, filter: &str, values: impl Params) -> rusqlite::Result<Vec<String>> {
+    fn read(&mut self, connection: &Connection, filter: &str, values: &[&dyn ToSql]) -> rusqlite::Result<Vec<String>> {
         let mut keys = Vec::new();
         let mut lines = Vec::new();
         let mut undone = HashSet::default();
         let mut read_to = self.read_to;
-        walk(
-            connection,
-            filter,
-            values,
-            |decision, Subject { identity, content, labelled_real, .. }, only_content| {
-                keys.push(identity.key.clone());
-                read_to = decision.number;
-                match decision.action.undoes() {
-                    Some(number) => _ = undone.insert(number),
-                    None => lines
-                        .push((identity, Line { decision: decision.clone(), content, only_content, labelled_real })),
+        walk(connection, filter, values, &mut |decision,
+                                               Subject { identity, content, labelled_real, .. },
+                                               only_content| {
+            keys.push(identity.key.clone());
+            read_to = decision.number;
+            match decision.action.undoes() {
+                Some(number) => _ = undone.insert(number),
+                None => {
+                    lines.push((identity, Line { decision: decision.clone(), content, only_content, labelled_real }))
                 }
-                true
-            },
-        )?;
+            }
+            true
+        })?;
         self.read_to = read_to;
         self.lines.extend(lines);
         keys.sort_unstable();

@@ -145,7 +145,7 @@ impl Store {
     pub fn each_review(&self, mut take: impl FnMut(&Decision, Subject) -> Result<()>) -> Result<()> {
         let mut outcome = Ok(());
         self.read(|connection| {
-            walk(connection, "true", [], |decision, subject, _| {
+            walk(connection, "true", &[], &mut |decision, subject, _| {
                 outcome = take(decision, subject);
                 outcome.is_ok()
             })

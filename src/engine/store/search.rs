@@ -243,7 +243,7 @@ impl Store {
         mut take: impl FnMut(Closure) -> Result<()>,
     ) -> Result<()> {
         let mut outcome = Ok(());
-        self.walk_closures(search, reviews, "ASC", |closure| {
+        self.walk_closures(search, reviews, "ASC", &mut |closure| {
             outcome = take(closure);
             outcome.is_ok()
         })?;
@@ -254,7 +254,7 @@ impl Store {
     pub fn newest_closures(&self, search: &Search, reviews: &ReviewIndex, limit: usize) -> Result<(Vec<Closure>, u64)> {
         let mut found = Vec::new();
         let mut total = 0;
-        self.walk_closures(search, reviews, "DESC", |closure| {
+        self.walk_closures(search, reviews, "DESC", &mut |closure| {
             total += 1;
             if found.len() < limit {
                 found.push(closure);
@@ -275,7 +275,7 @@ impl Store {
         search: &Search,
         reviews: &ReviewIndex,
         order: &str,
-        mut take: impl FnMut(Closure) -> bool,
+        take: &mut dyn FnMut(Closure) -> bool,
     ) -> Result<()> {
         // Only an item without an id is shown by another name than its key, and its key starts with '#'.
         let by_id = "number IN (SELECT number FROM closures WHERE key IN (SELECT value FROM json_each(?1))

@@ -42,7 +42,7 @@ impl Store {
         let mut known = foldhash::HashSet::default();
         let mut subjects = Vec::new();
         self.read(|connection| {
-            walk(connection, RECENT, [since.as_millisecond()], |_, subject, _| {
+            walk(connection, RECENT, &[&since.as_millisecond()], &mut |_, subject, _| {
                 if known.insert(subject.identity.clone()) {
                     subjects.push(subject);
                 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
-use rusqlite::{Connection, Params};
+use rusqlite::{Connection, ToSql};
 
 use super::decisions::walk;
 use super::reviews::{decide, take_back};
@@ -59,9 +59,9 @@ struct Decisions {
 }
 
 impl Decisions {
-    fn read(connection: &Connection, filter: &str, values: impl Params) -> rusqlite::Result<Decisions> {
+    fn read(connection: &Connection, filter: &str, values: &[&dyn ToSql]) -> rusqlite::Result<Decisions> {
         let mut all = Decisions::default();
-        walk(connection, filter, values, |decision, subject, _| {
+        walk(connection, filter, values, &mut |decision, subject, _| {
             match decision.action.undoes() {
                 Some(number) => _ = all.undone.insert(number, decision.stamp.clone()),
                 None => all.parts.push(Part { decision: decision.clone(), subject }),
@@ -86,10 +86,10 @@ impl Store {
         if let Some(stop) = earlier.recorded_stop()? {
             self.take_over_stop(stop)?;
         }
-        let theirs = earlier.read(|connection| Decisions::read(connection, "true", []))?;
+        let theirs = earlier.read(|connection| Decisions::read(connection, "true", &[]))?;
         self.write_decisions(&Stamp::new(None), |transaction| {
             let keys = serde_json::Value::from(theirs.keys()).to_string();
-            let ours = Decisions::read(transaction, "key IN (SELECT value FROM json_each(?))", [keys])?;
+            let ours = Decisions::read(transaction, "key IN (SELECT value FROM json_each(?))", &[&keys])?;
             undo_copies(transaction, &theirs, &ours)?;
             copy_new(transaction, &theirs, &ours)
         })

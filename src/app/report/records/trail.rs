@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use cutline_core::parallel;
 use cutline_core::policy::{Interval, Sample};
+use cutline_core::queue::json::mentions;
 use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::apply::{Applied, Ending};
 use cutline_engine::explain::breakdown::number;
@@ -225,7 +226,7 @@ fn push_escalation(line: &mut Vec<u8>, entry: &DecidedItem) -> serde_json::Resul
 /// Whether an object in compact JSON has a key at its top. `written` is the key with its quotes and its colon.
 fn has_key(object: &str, written: &str) -> bool {
     let key = &written[1..written.len() - 2];
-    object.contains(written)
+    mentions(object, written)
         && serde_json::from_str::<HashMap<Cow<str>, IgnoredAny>>(object).is_ok_and(|keys| keys.contains_key(key))
 }
 

@@ -45,7 +45,7 @@ impl Simulation {
         start: &[String],
         words: &str,
         max_miss: f64,
-        watch: impl FnMut(f64),
+        watch: &mut dyn FnMut(f64),
     ) -> Result<Simulation> {
         let ReadingHistory { rows, labels, .. } = ReadingHistory::of(analysis, &HashMap::default());
         ensure!(!rows.is_empty(), "a replay needs labels; name their field with --map truth=FIELD");
@@ -133,7 +133,7 @@ struct Replay {
 }
 
 impl Replay {
-    fn run(mut self, truth: &[Truth], start: Vec<usize>, mut watch: impl FnMut(f64)) -> (Vec<usize>, Outlook) {
+    fn run(mut self, truth: &[Truth], start: Vec<usize>, watch: &mut dyn FnMut(f64)) -> (Vec<usize>, Outlook) {
         let mut known = vec![Truth::Unlabelled; truth.len()];
         let mut progress = Progress::of(truth.len());
         let mut order = Vec::new();

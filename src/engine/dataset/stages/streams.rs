@@ -64,7 +64,7 @@ impl QueueLoader {
     pub fn stream(
         &self,
         is_read_again: bool,
-        mut take: impl FnMut(Result<Evaluation, String>) -> Result<()>,
+        take: &mut dyn FnMut(Result<Evaluation, String>) -> Result<()>,
     ) -> Result<()> {
         let mut models = Vec::new();
         let earlier = Arc::default();
