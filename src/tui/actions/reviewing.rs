@@ -12,6 +12,7 @@ use crate::action::Action;
 use crate::component::Context;
 use crate::dialogs::{Confirm, Prompt, completion};
 use crate::list::{Query, place};
+use crate::panel::Panel;
 use crate::words::is_mail;
 
 /// Judges the chosen items. Judging more than one item takes a yes, after their count has been shown.
@@ -118,11 +119,15 @@ fn known_tags(typed: &str, cx: &Context) -> completion::Completions {
     completion::word(typed, &Vec::from_iter(distinct))
 }
 
-/// Saves the list's query and the item under the cursor, to resume from next time.
+/// Saves the list's query and the item under the cursor, to resume from next time. A queue that opens on Work keeps its
+/// place there, since Tune's list of all items would hide the inbox.
 pub(crate) fn remember_place(cx: &mut Context) {
-    if let Some(row) = cx.list.current().filter(|_| cx.state.reviews().log().is_ok()) {
+    let opens_on_work = Panel::suiting(cx.state) == Panel::Work;
+    let list = if opens_on_work && !cx.list.is_work() { &*cx.other_list } else { &*cx.list };
+    if let Some(row) = list.current().filter(|_| cx.state.reviews().log().is_ok()) {
         // The items of one field are a detour, from which the next sitting starts in the inbox.
-        let query = if cx.list.query().among.is_some() { &Query::inbox(cx.state) } else { cx.list.query() };
-        cx.run(Command::Remember(row as usize, place::describe(query)));
+        let query = if list.query().among.is_some() { &Query::inbox(cx.state) } else { list.query() };
+        let view = place::describe(query);
+        cx.run(Command::Remember(row as usize, view));
     }
 }

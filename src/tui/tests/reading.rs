@@ -130,6 +130,13 @@ fn resuming_on_the_last_row_shows_the_rows_above_it() {
 }
 
 #[test]
+fn a_shift_opens_on_the_inbox_whichever_view_the_last_ended_in() {
+    for view in ["1", "4"] {
+        Driver::csv(TICKETS).keys("r").keys(view).reopen(false).shows("Inbox");
+    }
+}
+
+#[test]
 fn a_review_made_elsewhere_counts_once_the_store_is_read_again() {
     let mut driver = Driver::csv(TICKETS);
     ReviewLog::open(driver.evaluation())
