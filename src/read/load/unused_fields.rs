@@ -45,16 +45,48 @@ impl UnusedFields<'_> {
         self.loader.guessed.contains(&role) && !self.loader.mapping.fields.contains_key(&role)
     }
 
-    /// Points to what a floor might rest on, when the queue has no severity, its severity never varies, or most items
-    /// lack it.
+    /// Points to what a floor might rest on, when the queue has no severity, its severity never varies, another field
+    /// contradicts it, or most items lack it.
     pub fn severity(&self) -> Result<Option<Warning>> {
         if self.loader.mapping.fields.contains_key(&Role::Severity) {
             return Ok(None);
         }
         if self.severity_tells_items_apart() {
-            return self.fuller_severity();
+            return self.contradicting_severity()?.map_or_else(|| self.fuller_severity(), |found| Ok(Some(found)));
         }
         Ok(self.severity_in_a_field()?.or_else(|| self.severity_in_folders()))
+    }
+
+    /// A severity without a usual name is a guess among the fields that look like one. The guess is in doubt when another
+    /// of them calls an item high that the guessed one does not.
+    fn contradicting_severity(&self) -> Result<Option<Warning>> {
+        let own = self.queue.roles.get(&Role::Severity).filter(|_| self.is_open(Role::Severity));
+        let Some(own) = own.filter(|own| role_names::role_named(own).is_none()) else { return Ok(None) };
+        let sample = first_records(self.queue)?;
+        let named = self.candidates().filter(|field| is_named_like_a_severity(field));
+        let others: Vec<String> = named.filter(|field| are_levels(&values(&sample, field))).collect();
+        if others.is_empty() {
+            return Ok(None);
+        }
+        let found = self.queue.scan(&others, |first_row, table| Ok(self.first_to_contradict(first_row, table)))?;
+        Ok(found.into_iter().flatten().min().map(|column| {
+            let field = &others[column];
+            let text = format!(
+                "'{own}' was taken for the severity, but '{field}' looks like one too, and is high for some items that \
+                 '{own}' puts lower. If it is the severity, use --map severity={field}; if not, use --map severity={own}."
+            );
+            WarningKind::UnusedField(Role::Severity).says(text).about(field)
+        }))
+    }
+
+    /// The first of a table's columns that is high for an item whose own severity is lower.
+    fn first_to_contradict(&self, first_row: usize, table: &Table) -> Option<usize> {
+        let scale = &self.queue.scale;
+        let lower: Vec<Level> = scale.levels().filter(|(_, name)| !means_high(name)).map(|(level, _)| level).collect();
+        table.columns.iter().position(|cells| {
+            let mut rows = cells.iter().zip(first_row..);
+            rows.any(|(cell, row)| lower.contains(&self.queue.level(row)) && means_high(&cell.inner_text()))
+        })
     }
 
     /// The fuller field is only pointed to. To take it would close the items that the sparse field calls severe.

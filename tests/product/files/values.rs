@@ -142,3 +142,18 @@ fn a_severity_that_few_items_have_closes_none_of_the_others_and_a_fuller_one_is_
     assert_eq!(each(&folder, "q --bar 5", "rule"), rules);
     assert_warns(&inspect(&folder, "q"), "--map severity=rule_priority");
 }
+
+#[test]
+fn nothing_closes_while_two_fields_that_may_be_the_severity_disagree() {
+    let agreeing =
+        "id,score,signature_severity,rule_priority\n".to_owned() + &"a,1,low,medium\nb,9,high,low\n".repeat(900);
+    let folder = Folder::with("q", &agreeing);
+    assert!(folder.run("cutline apply q --bar 5 --store first").ok().err.contains("900 closed"));
+
+    folder.write("q", agreeing + "c,1,low,critical\n");
+    let doubted = folder.run("cutline apply q --bar 5 --store s");
+    assert_eq!((doubted.code, doubted.out.lines().count()), (2, 1801));
+    assert!(doubted.err.contains("--map severity=rule_priority"), "{}", doubted.err);
+    let settled = folder.run("cutline apply q --bar 5 --store s --map severity=signature_severity").ok();
+    assert!(settled.err.contains("901 closed"), "{}", settled.err);
+}
