@@ -26,7 +26,7 @@ const LONGEST_GRADE: usize = 29;
 const CONFIDENCE_WORDS: [&str; 9] =
     ["conf", "confidence", "certainty", "prob", "proba", "probability", "likelihood", "sure", "sureness"];
 
-/// Looks through a loaded queue's spare fields. Each method returns the warning for one role.
+/// Looks through a loaded queue's spare fields. Each method returns the warnings for one role.
 pub struct UnusedFields<'a> {
     pub loader: &'a Loader,
     pub queue: &'a Queue,
@@ -47,14 +47,14 @@ impl UnusedFields<'_> {
 
     /// Points to what a floor might rest on, when the queue has no severity, its severity never varies, another field
     /// contradicts it, or most items lack it.
-    pub fn severity(&self) -> Result<Option<Warning>> {
+    pub fn severity(&self) -> Result<Vec<Warning>> {
         if self.loader.mapping.fields.contains_key(&Role::Severity) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         if self.severity_tells_items_apart() {
-            return self.contradicting_severity()?.map_or_else(|| self.fuller_severity(), |found| Ok(Some(found)));
+            return Ok(self.contradicting_severity()?.into_iter().chain(self.fuller_severity()?).collect());
         }
-        Ok(self.severity_in_a_field()?.or_else(|| self.severity_in_folders()))
+        Ok(Vec::from_iter(self.severity_in_a_field()?.or_else(|| self.severity_in_folders())))
     }
 
     /// A severity without a usual name is a guess among the fields that look like one. The guess is in doubt when another
