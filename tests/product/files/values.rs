@@ -156,4 +156,8 @@ fn nothing_closes_while_two_fields_that_may_be_the_severity_disagree() {
     assert!(doubted.err.contains("--map severity=rule_priority"), "{}", doubted.err);
     let settled = folder.run("cutline apply q --bar 5 --store s --map severity=signature_severity").ok();
     assert!(settled.err.contains("901 closed"), "{}", settled.err);
+
+    folder.write("few", "id,score,signature_severity,rule_priority\na,1,low,critical\nb,9,high,low\n");
+    let few = folder.run("cutline apply few --bar 5");
+    assert_eq!((few.code, few.out.lines().count()), (2, 2));
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use cutline_core::policy::{Bar, Cut};
-use cutline_core::queue::{Doubt, Marks, Warning, WarningKind};
+use cutline_core::queue::{Doubt, Marks, Role, Warning, WarningKind};
 use eyre::{Result, bail};
 
 use crate::dataset::Evaluation;
@@ -90,8 +90,12 @@ impl Evaluation {
             // A policy's model has been seen to work, and a night of newsletters has no signal either.
             WarningKind::NoSignal => is_large && self.request.policy.is_none() && !self.scores_by_labels(),
             WarningKind::ConfidenceAsScore => is_large,
-            // A queue that has a severity is doubted only because that never varies.
-            _ if kind.doubt() == Some(Doubt::Severity) => is_large || self.queue.severity.is_none(),
+            // A severity with a usual name is doubted only because it never varies. Any other is a guess at any size.
+            _ if kind.doubt() == Some(Doubt::Severity) => {
+                let field = self.queue.roles.get(&Role::Severity);
+                let has_usual_name = field.is_some_and(|field| cutline_read::role_named(field).is_some());
+                is_large || self.queue.severity.is_none() || field.is_some() && !has_usual_name
+            }
             _ => true,
         }
     }
