@@ -247,13 +247,18 @@ impl<'a> Decider<'a> {
     }
 
     /// [`Decider::risk_or_nan`] of each of `rows`. It goes a column at a time, and then corrects the `unusual` rows.
-    pub(super) fn risks(&self, rows: Range<usize>, unusual: &[usize]) -> Vec<f64> {
+    #[inline(always)]
+    pub(super) fn fill_risks(&self, rows: Range<usize>, unusual: &[usize], risks: &mut [f64]) {
         let Some(numbers) = self.numbers.get(rows.clone()).filter(|_| self.cut.has_number()) else {
-            return rows.map(|row| self.risk_or_nan(row)).collect();
+            for (risk, row) in risks.iter_mut().zip(rows) {
+                *risk = self.risk_or_nan(row);
+            }
+            return;
         };
         let cut = self.cut;
-        let mut risks: Vec<f64> =
-            numbers.iter().map(|&number| if number.is_nan() { f64::INFINITY } else { cut.risk(number) }).collect();
+        for (risk, &number) in risks.iter_mut().zip(numbers) {
+            *risk = if number.is_nan() { f64::INFINITY } else { cut.risk(number) };
+        }
         if let Some(verdicts) = self.verdicts {
             for (risk, &verdict) in risks.iter_mut().zip(&verdicts[rows.clone()]) {
                 *risk = std::hint::select_unpredictable(verdict == Verdict::Close, *risk, f64::INFINITY);
@@ -262,19 +267,32 @@ impl<'a> Decider<'a> {
         for &row in unusual {
             risks[row - rows.start] = self.risk_or_nan(row);
         }
-        risks
+    }
+
+    /// [`Decider::bucket`] of each of `rows`.
+    #[inline(always)]
+    pub(super) fn fill_buckets(&self, rows: Range<usize>, levels: usize, buckets: &mut [u16]) {
+        let Some(column) = self.levels else { return buckets.fill(bucket_of(Level::UNKNOWN, levels)) };
+        for (bucket, &level) in buckets.iter_mut().zip(&column[rows]) {
+            *bucket = bucket_of(level, levels);
+        }
     }
 
     /// A row's level, or one past the top of `levels` when that is unknown: a floor closes a prefix of the buckets.
     #[inline]
     pub(super) fn bucket(&self, row: usize, levels: usize) -> usize {
-        usize::from(self.level(row).0).min(levels)
+        bucket_of(self.level(row), levels).into()
     }
 
     #[inline]
     pub fn outcome(&self, row: usize, setting: Setting) -> Outcome {
         Outcome::of(self.rule(row, setting), self.truth[row])
     }
+}
+
+#[inline(always)]
+fn bucket_of(level: Level, levels: usize) -> u16 {
+    u16::from(level.0).min(levels as u16)
 }
 
 /// One row as the index counts it.
@@ -302,6 +320,7 @@ impl CountedRow {
     }
 
     /// The row as a bound may count it. `None` when something was fitted to its label.
+    #[inline(always)]
     pub(crate) fn as_evidence(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
         CountedRow::with(queue, decider, row, decider.excepted(row).as_evidence).filter(|_| !queue.is_seen(row))
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
+use multiversion::multiversion;
 
 use super::cumulative::CountsBuilder;
 use super::daily::DailyBuilder;
@@ -33,8 +34,9 @@ impl<'a> RowCounts<'a> {
         let share = len.div_ceil(parallel::threads()).max(LEAST_ROWS_FOR_A_THREAD);
         let shares = parallel::map_runs_of(share, len, |rows| {
             let mut counts = RowCounts::empty(queue, calendar, grid, repeats);
+            let mut keys = Keys::default();
             for first in rows.clone().step_by(ROWS_AT_ONCE) {
-                counts.add(queue, decider, grid, first..rows.end.min(first + ROWS_AT_ONCE));
+                counts.add(queue, decider, grid, first..rows.end.min(first + ROWS_AT_ONCE), &mut keys);
             }
             counts
         });
@@ -54,23 +56,17 @@ impl<'a> RowCounts<'a> {
 
     /// Counts a short run of rows, a column at a time.
     #[inline(never)]
-    fn add(&mut self, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>) {
+    fn add(&mut self, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>, keys: &mut Keys) {
         let unusual = decider.unusual(rows.clone());
-        let levels = queue.scale.len();
         for &row in &unusual {
             if queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open {
                 self.unreadable += queue.weight_of(row);
             }
         }
-        let risks = decider.risks(rows.clone(), &unusual);
-        let steps: Vec<Step> = match queue.weight {
-            None => risks.iter().map(|&risk| grid.step(risk)).collect(),
-            Some(_) => vec![Step::OFF_GRID; risks.len()],
-        };
-        let buckets: Vec<u16> = rows.clone().map(|row| decider.bucket(row, levels) as u16).collect();
+        keys.fill(queue, decider, grid, rows.clone(), &unusual);
+        let Keys { risks, steps, buckets, cells } = &*keys;
         let truths = &queue.truth[rows.clone()];
-        let cells: Vec<u16> = buckets.iter().zip(truths).map(|(bucket, &truth)| bucket * 3 + truth as u16).collect();
-        add_steps(&mut self.by_risk, &cells, &steps, |counts, at| {
+        add_steps(&mut self.by_risk, cells, steps, |counts, at| {
             let weight = queue.weight_of(rows.start + at);
             if risks[at].is_nan() {
                 self.excluded[truths[at] as usize] += weight;
@@ -84,9 +80,7 @@ impl<'a> RowCounts<'a> {
         let mut end = 0;
         while let Some(first) = (end..times.len()).find(|&at| times[at] != Time::UNKNOWN && !risks[at].is_nan()) {
             let (day, seconds) = daily.day_of(times[first]);
-            let later = times[first + 1..].iter();
-            let of_same_day = later.take_while(|&&time| time != Time::UNKNOWN && seconds.contains(&time.seconds()));
-            end = first + 1 + of_same_day.count();
+            end = first + 1 + Time::leading_within(&times[first + 1..], seconds);
             add_steps(day, &buckets[first..end], &steps[first..end], |counts, at| {
                 if !risks[first + at].is_nan() {
                     counts.add(risks[first + at], queue.weight_of(rows.start + first + at));
@@ -108,6 +102,43 @@ impl<'a> RowCounts<'a> {
         }
         self.unreadable += other.unreadable;
         self
+    }
+}
+
+/// Where each of a short run of rows is counted.
+#[derive(Default)]
+struct Keys {
+    risks: Vec<f64>,
+    steps: Vec<Step>,
+    buckets: Vec<u16>,
+    /// By bucket, then truth.
+    cells: Vec<u16>,
+}
+
+impl Keys {
+    fn fill(&mut self, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>, unusual: &[usize]) {
+        self.risks.resize(rows.len(), 0.0);
+        self.steps.resize(rows.len(), Step::OFF_GRID);
+        self.buckets.resize(rows.len(), 0);
+        self.cells.resize(rows.len(), 0);
+        work_out(self, queue, decider, grid, rows, unusual);
+    }
+}
+
+/// Plain x86-64 takes two risks at a time, so a second copy of this function is compiled for processors that take more.
+#[multiversion(targets("x86_64+avx2"))]
+fn work_out(keys: &mut Keys, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>, unusual: &[usize]) {
+    let Keys { risks, steps, buckets, cells } = keys;
+    decider.fill_risks(rows.clone(), unusual, risks);
+    // A step counts one item, so rows with weights stay off the grid.
+    if queue.weight.is_none() {
+        for (step, &risk) in steps.iter_mut().zip(&*risks) {
+            *step = grid.step(risk);
+        }
+    }
+    decider.fill_buckets(rows.clone(), queue.scale.len(), buckets);
+    for ((cell, &bucket), &truth) in cells.iter_mut().zip(&*buckets).zip(&queue.truth[rows]) {
+        *cell = bucket * 3 + truth as u16;
     }
 }
 

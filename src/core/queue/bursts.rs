@@ -6,7 +6,7 @@
 //!
 //! Values are fingerprints, one for each row, with [`NO_ID`] for a blank. Nothing here reads a source.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
@@ -46,6 +46,7 @@ pub struct BurstTest<'a> {
     pub real: Vec<usize>,
     /// A random sample of the benign rows.
     pub usual: Vec<usize>,
+    real_by_hour: OnceLock<HashMap<i64, f64>>,
 }
 
 /// Pairs of items, and how many of them came in one clock hour.
@@ -67,7 +68,7 @@ impl<'a> BurstTest<'a> {
     pub fn new(queue: &'a Queue) -> Option<BurstTest<'a>> {
         queue.time.as_ref()?;
         let real = independent_real_rows(queue);
-        (!real.is_empty()).then(|| BurstTest { queue, real, usual: usual_rows(queue) })
+        (!real.is_empty()).then(|| BurstTest { queue, real, usual: usual_rows(queue), real_by_hour: OnceLock::new() })
     }
 
     /// The clusters of a field, if it has bursts. Days are those of `zone`.
@@ -122,7 +123,7 @@ impl<'a> BurstTest<'a> {
         let mut met = HashSet::default();
         let mut real = self.real.clone();
         real.retain(|&row| bursts.clusters[row] == NO_GROUP || met.insert(bursts.clusters[row]));
-        BurstTest { queue: self.queue, real, usual: self.usual.clone() }
+        BurstTest { queue: self.queue, real, usual: self.usual.clone(), real_by_hour: OnceLock::new() }
     }
 
     /// Whether a field of this sample deserves the full test. Without bursts, the share `chance` of the pairs of its
@@ -133,7 +134,7 @@ impl<'a> BurstTest<'a> {
     }
 
     pub fn real_share_in_one_hour(&self) -> f64 {
-        pairs_of(&self.items_by_hour(&self.real)).share_in_one_hour()
+        pairs_of(self.real_by_hour()).share_in_one_hour()
     }
 
     pub fn usual_share_in_one_hour(&self) -> f64 {
@@ -142,9 +143,13 @@ impl<'a> BurstTest<'a> {
 
     /// The place in `real` of the first item in the hour that has the most.
     pub fn start_of_busiest_hour(&self) -> usize {
-        let hours = self.items_by_hour(&self.real).into_iter();
-        let busiest = hours.max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0))).map(|(hour, _)| hour);
+        let hours = self.real_by_hour().iter();
+        let busiest = hours.max_by(|a, b| a.1.total_cmp(b.1).then(a.0.cmp(b.0))).map(|(hour, _)| *hour);
         self.real.iter().position(|&row| self.hour_of(row) == busiest).unwrap_or(0)
+    }
+
+    fn real_by_hour(&self) -> &HashMap<i64, f64> {
+        self.real_by_hour.get_or_init(|| self.items_by_hour(&self.real))
     }
 
     fn hour_of(&self, row: usize) -> Option<i64> {
@@ -273,11 +278,10 @@ fn declared_group(queue: &Queue, row: usize) -> Option<u32> {
 /// The real rows that have a time, with one row for the copies of an item, for a day's stock text and for a declared
 /// group. The evidence already counts each of those once, so their likeness is no sign of a further burst.
 fn independent_real_rows(queue: &Queue) -> Vec<usize> {
-    let runs = parallel::map_runs(queue.len(), |rows| {
-        let real = queue.truth[rows.clone()].iter().zip(rows).filter(|(truth, _)| **truth == Truth::Real);
-        Vec::from_iter(real.map(|(_, row)| row).filter(|&row| queue.time_of(row).is_some()))
-    });
-    let mut rows = parallel::joined(runs);
+    let real = queue.real_rows();
+    let mut rows = parallel::joined(parallel::map_runs(real.len(), |run| {
+        Vec::from_iter(real[run].iter().map(|&row| row as usize).filter(|&row| queue.time_of(row).is_some()))
+    }));
     if queue.repeats.is_some() || queue.group.is_some() && !queue.group_origin.is_guess() {
         let mut items = HashSet::default();
         let mut groups = HashSet::default();
@@ -297,7 +301,8 @@ fn usual_rows(queue: &Queue) -> Vec<usize> {
     let has_enough_benign = queue.truth.iter().filter(|&&truth| truth == Truth::Benign).nth(LEAST_BENIGN - 1).is_some();
     let unusual = if has_enough_benign { [Truth::Real, Truth::Unlabelled] } else { [Truth::Real; 2] };
     let usual = parallel::map_runs(queue.len(), |rows| {
-        queue.truth[rows].iter().filter(|truth| !unusual.contains(truth)).count()
+        queue.truth[rows].iter().map(|&truth| u32::from((truth != unusual[0]) & (truth != unusual[1]))).sum::<u32>()
+            as usize
     });
     let share = MOST_USUAL_ROWS as f64 / usual.iter().sum::<usize>().max(MOST_USUAL_ROWS) as f64;
     let mut random = fastrand::Rng::with_seed(0);

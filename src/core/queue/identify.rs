@@ -25,7 +25,7 @@ impl Queue {
 
     /// The rows of each id that has several, whatever their scopes and occasions. Any copies by id are among these.
     pub fn rows_of_repeated_ids(&self) -> Result<Vec<Vec<u32>>> {
-        Ok(places_of_equal(&self.fingerprints(Role::Id)?))
+        Ok(if self.has_distinct_ids { Vec::new() } else { places_of_equal(&self.fingerprints(Role::Id)?) })
     }
 
     /// Updates of one item share an occasion, whatever their times and titles.
@@ -113,7 +113,9 @@ impl Queue {
 
     /// What [`IdRules::colliding`] should hold. A row that does not name its scope collides with none.
     pub fn colliding_ids(&self) -> Result<HashSet<u64>> {
-        let Some(fields) = self.scoped_id_fields() else { return Ok(HashSet::default()) };
+        let Some(fields) = self.scoped_id_fields().filter(|_| !self.has_distinct_ids) else {
+            return Ok(HashSet::default());
+        };
         let mut pairs = self.scan(&fields, |_, table| Ok(bare_and_scoped_ids(table)))?.concat();
         pairs.sort_unstable();
         Ok(pairs.windows(2).filter(|two| two[0].0 == two[1].0 && two[0].1 != two[1].1).map(|two| two[0].0).collect())

@@ -33,7 +33,7 @@ fn is_whole_number(text: &str) -> bool {
 #[inline(always)]
 pub fn fingerprint(id: Cell) -> Option<u64> {
     match id {
-        Cell::Text(text) if is_plainly_canonical(text.as_bytes()) => Some(xxh3_64(text.as_bytes())),
+        Cell::Text(text) if is_plainly_canonical(text) => Some(xxh3_64(text.as_bytes())),
         _ => fingerprint_of_any(id),
     }
 }
@@ -51,11 +51,11 @@ fn fingerprint_of_any(id: Cell) -> Option<u64> {
 }
 
 /// Nearly every id shows by its ends that it has no spaces, no wrapper and no `.0`.
-#[inline]
-fn is_plainly_canonical(id: &[u8]) -> bool {
-    let [first, _, _, .., before, last] = *id else { return false };
-    let may_be_whole = first.is_ascii_digit() & (last == b'0') & matches!(before, b'0' | b'.');
-    first.is_ascii_alphanumeric() & last.is_ascii_graphic() & !may_be_whole
+#[inline(always)]
+pub fn is_plainly_canonical(id: &str) -> bool {
+    let [first, _, _, .., before, last] = *id.as_bytes() else { return false };
+    let may_be_whole = (last == b'0') & matches!(before, b'0' | b'.');
+    last.is_ascii_graphic() && (first.is_ascii_alphabetic() || first.is_ascii_digit() && !may_be_whole)
 }
 
 /// What an item is known by from one export to the next.

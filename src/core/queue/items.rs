@@ -6,6 +6,7 @@ use super::{
     Bursts, Cell, DateOrder, DecimalMark, Excepted, GroupOrigin, IdRules, Level, Marks, NO_GROUP, Outline, Record,
     RecordIds, Records, Role, Roles, Scale, Time, Truth, Verdict, same_name,
 };
+use crate::parallel;
 
 /// One value per item. Shared, so that a queue is cheap to hand to another thread.
 pub type Column<T> = Arc<Vec<T>>;
@@ -47,8 +48,11 @@ pub struct Queue {
     pub bursts: Arc<Vec<Bursts>>,
     /// How many items each row stands for.
     pub weight: Option<Column<u64>>,
-    /// Fingerprints of the ids, if they were taken as the queue was read. Else they are read again when needed.
-    pub ids: Option<Column<u64>>,
+    /// The fingerprints of the last rows' ids, as far back as they were taken while the queue was read. The others are read
+    /// again when needed.
+    pub last_ids: Column<u64>,
+    /// Reading the queue showed that no id repeats.
+    pub has_distinct_ids: bool,
     /// Rows with one id are updates of one item, whatever their times and titles.
     pub rows_are_updates: bool,
     pub id_rules: Arc<IdRules>,
@@ -164,7 +168,8 @@ impl Queue {
             likely_group: None,
             bursts: Arc::new(bursts.collect()),
             weight: maybe(&self.weight, rows),
-            ids: maybe(&self.ids, rows),
+            last_ids: if self.last_ids.len() == self.len() { pick(&self.last_ids, rows) } else { Column::default() },
+            has_distinct_ids: self.has_distinct_ids,
             rows_are_updates: self.rows_are_updates,
             id_rules: self.id_rules.clone(),
             labels: maybe(&self.labels, rows),
@@ -209,6 +214,20 @@ impl Queue {
     /// An item's title. An excluded item shows none, since the check may be about who may read the item.
     pub fn title_of(&self, row: usize, record: &Record) -> Option<String> {
         self.role_text(record, Role::Title).filter(|_| !self.marks[row].has(Marks::EXCLUDED))
+    }
+
+    /// The real rows, ascending.
+    pub(crate) fn real_rows(&self) -> Vec<u32> {
+        parallel::joined(parallel::map_runs(self.len(), |rows| {
+            // Every row is written, and only a real row is kept, since a branch on the label would be mispredicted.
+            let mut real = vec![0; rows.len()];
+            let mut found = 0;
+            for (&truth, row) in self.truth[rows.clone()].iter().zip(rows.start as u32..) {
+                real[found] = row;
+                found += usize::from(truth == Truth::Real);
+            }
+            real[..found].to_vec()
+        }))
     }
 
     /// About `most` rows, evenly spread, for estimates that must stay quick on a large queue.

@@ -36,18 +36,27 @@ pub enum Repeated {
 impl Queue {
     /// A fingerprint of each row's value of a role, or [`NO_ID`].
     pub(super) fn fingerprints(&self, role: Role) -> Result<Column<u64>> {
-        if let (Role::Id, Some(ids)) = (role, &self.ids) {
-            return Ok(ids.clone());
-        }
         let Some(field) = self.roles.get(&role) else { return Ok(Column::default()) };
-        let parts = self.scan(std::slice::from_ref(field), |_, table| {
+        let known = if role == Role::Id { self.last_ids.clone() } else { Column::default() };
+        if known.len() == self.len() {
+            return Ok(known);
+        }
+        let parts = self.scan_first(self.len() - known.len(), std::slice::from_ref(field), |_, table| {
             Ok(Vec::from_iter(table.columns[0].iter().map(|&id| fingerprint(id).unwrap_or(NO_ID))))
         })?;
-        Ok(Arc::new(parts.concat()))
+        let mut all = Vec::with_capacity(self.len());
+        for part in parts {
+            all.extend(part);
+        }
+        all.extend_from_slice(&known);
+        Ok(Arc::new(all))
     }
 
     /// The rows of each id that has several, ascending.
     fn rows_sharing_an_id(&self) -> Result<Vec<Vec<u32>>> {
+        if self.has_distinct_ids && self.id_rules.findings.is_empty() {
+            return Ok(Vec::new());
+        }
         let ids = match self.scoped_id_fields().filter(|_| !self.id_rules.colliding.is_empty()) {
             Some(fields) => Arc::new(self.scan(&fields, |_, table| Ok(scoped_ids(&self.id_rules, table)))?.concat()),
             None => self.fingerprints(Role::Id)?,

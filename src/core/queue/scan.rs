@@ -89,12 +89,22 @@ impl Queue {
         fields: &[String],
         convert: impl Fn(usize, &Table) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        if self.is_empty() {
+        self.scan_first(self.len(), fields, convert)
+    }
+
+    /// [`Queue::scan`] of only the first `len` rows.
+    pub(super) fn scan_first<T: Send>(
+        &self,
+        len: usize,
+        fields: &[String],
+        convert: impl Fn(usize, &Table) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        if len == 0 {
             return Ok(Vec::new());
         }
-        let ids = &self.record_ids;
+        let ids = &self.record_ids.first(len);
         let results = Mutex::new(Vec::new());
-        self.source.scan(ids.of(0)..ids.of(self.len() - 1) + 1, fields, &|first_id, table| {
+        self.source.scan(ids, fields, &|first_id, table| {
             let rows = ids.rows_before(first_id)..ids.rows_before(first_id + table.len);
             if rows.is_empty() {
                 return Ok(());

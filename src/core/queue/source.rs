@@ -79,7 +79,7 @@ pub trait Records: Send + Sync {
     /// The calls come from several threads, in any order.
     fn scan(
         &self,
-        ids: Range<usize>,
+        ids: &RecordIds,
         fields: &[String],
         visit: &(dyn Fn(usize, &Table) -> Result<()> + Sync),
     ) -> Result<()>;
@@ -100,6 +100,23 @@ impl RecordIds {
         match self {
             RecordIds::Run(run) => run.start + row,
             RecordIds::Listed(ids) => ids[row],
+        }
+    }
+
+    /// The least of these ids that is `id` or greater.
+    pub fn next_from(&self, id: usize) -> Option<usize> {
+        match self {
+            RecordIds::Run(run) => Some(id.max(run.start)).filter(|next| run.contains(next)),
+            RecordIds::Listed(ids) => ids.get(self.rows_before(id)).copied(),
+        }
+    }
+
+    /// The ids of the first `rows` rows.
+    pub(super) fn first(&self, rows: usize) -> RecordIds {
+        match self {
+            RecordIds::Run(run) => RecordIds::Run(run.start..run.start + rows),
+            RecordIds::Listed(ids) if rows < ids.len() => RecordIds::Listed(Arc::new(ids[..rows].to_vec())),
+            RecordIds::Listed(_) => self.clone(),
         }
     }
 

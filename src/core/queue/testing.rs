@@ -1,6 +1,5 @@
 //! Synthetic queues and settings for the tests of every crate.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use eyre::{Result, bail};
@@ -24,7 +23,7 @@ impl Records for NoRecords {
         bail!("this queue has columns only")
     }
 
-    fn scan(&self, _: Range<usize>, _: &[String], _: &(dyn Fn(usize, &Table) -> Result<()> + Sync)) -> Result<()> {
+    fn scan(&self, _: &RecordIds, _: &[String], _: &(dyn Fn(usize, &Table) -> Result<()> + Sync)) -> Result<()> {
         bail!("this queue has columns only")
     }
 }
@@ -50,7 +49,8 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         group_origin: Default::default(),
         bursts: Arc::default(),
         weight: None,
-        ids: None,
+        last_ids: Arc::default(),
+        has_distinct_ids: false,
         rows_are_updates: false,
         id_rules: Default::default(),
         labels: None,

@@ -35,6 +35,23 @@ impl Time {
         Timestamp::constant(self.seconds(), 0)
     }
 
+    /// How many of the first `times` are known and lie within `seconds`.
+    #[inline]
+    pub(crate) fn leading_within(times: &[Time], seconds: Range<i64>) -> usize {
+        const AT_ONCE: usize = 32;
+        let first = seconds.start.clamp(1, u32::MAX.into()) as u32;
+        let span = (seconds.end - i64::from(first)).clamp(0, (u32::MAX - first).into()) as u32;
+        let is_within = |time: &Time| time.0.wrapping_sub(first) < span;
+        if !times.first().is_some_and(is_within) {
+            return 0;
+        }
+        // A fold has no early exit, so the compiler can compare several times at once.
+        let chunks = times.as_chunks::<AT_ONCE>().0.iter();
+        let whole =
+            chunks.take_while(|chunk| chunk.iter().fold(true, |all, time| all & is_within(time))).count() * AT_ONCE;
+        whole + times[whole..].iter().take_while(|time| is_within(time)).count()
+    }
+
     fn date_in(self, zone: &TimeZone) -> Date {
         self.timestamp().to_zoned_datetime(zone.clone()).date()
     }
@@ -116,6 +133,14 @@ mod tests {
         let calendar = Calendar::spanning(&times, &zone).unwrap();
         assert_eq!(calendar.span(), (Date::constant(2026, 3, 28), Date::constant(2026, 3, 30)));
         assert_eq!([0, 2, 3].map(|index| calendar.day_of(times[index])), [0, 1, 2]);
+    }
+
+    #[test]
+    fn a_run_of_times_ends_at_an_unknown_time_or_one_outside() {
+        for (len, odd) in [(0, Time(20)), (31, Time::UNKNOWN), (32, Time(20)), (70, Time::UNKNOWN)] {
+            let times = [vec![Time(19); len], vec![odd], vec![Time(1); 40]].concat();
+            assert_eq!(Time::leading_within(&times, -5..20), len);
+        }
     }
 
     #[test]

@@ -3,6 +3,8 @@
 use cutline_core::queue::{Level, Marks, Role, Time, Truth, Verdict, prefault};
 use eyre::{Result, WrapErr};
 
+use super::running_ids::RunningIds;
+
 /// The columns of a run of items. A role that is not mapped leaves its column empty.
 #[derive(Clone, Default)]
 pub(crate) struct Batch {
@@ -16,8 +18,10 @@ pub(crate) struct Batch {
     pub score: Vec<f64>,
     pub time: Vec<Time>,
     pub weight: Vec<u64>,
-    /// The fingerprint of each item's id.
-    pub ids: Vec<u64>,
+    /// The fingerprints of the last items' ids, back to the last table whose ids ran.
+    pub last_ids: Vec<u64>,
+    /// Present while the ids of all the items run one way.
+    pub running_ids: Option<RunningIds>,
 }
 
 /// What an item is flagged with when a role cannot be read.
@@ -59,6 +63,16 @@ impl Batch {
     /// written costs nothing.
     pub(crate) fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
         let growth = share_read.map_or(2.0, |share| (2.5 / share).clamp(2.0, 256.0));
+        if more.marks.is_empty() {
+            return Ok(());
+        }
+        if more.running_ids.is_some() {
+            self.last_ids.clear();
+        }
+        self.running_ids = match self.running_ids.take() {
+            Some(earlier) => more.running_ids.and_then(|later| earlier.then(later)),
+            None => more.running_ids.filter(|_| self.marks.is_empty()),
+        };
         self.unsure_rows.extend(more.unsure_rows.iter().map(|row| self.marks.len() + row));
         grow(&mut self.marks, more.marks, growth)?;
         grow(&mut self.truth, more.truth, growth)?;
@@ -67,7 +81,7 @@ impl Batch {
         grow(&mut self.confidence, more.confidence, growth)?;
         grow(&mut self.score, more.score, growth)?;
         grow(&mut self.time, more.time, growth)?;
-        grow(&mut self.ids, more.ids, growth)?;
+        grow(&mut self.last_ids, more.last_ids, growth)?;
         grow(&mut self.weight, more.weight, growth)
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a column that its file keeps as a dictionary once for each entry, not once for each row.
 
 use cutline_core::queue::Cell;
+use multiversion::multiversion;
 
 /// Marks an entry that no row has.
 const UNUSED: u32 = u32::MAX;
@@ -14,10 +15,7 @@ pub(crate) fn by_entry<T: Copy>(
     filler: T,
     mut read: impl FnMut(Cell) -> Option<T>,
 ) -> Option<Vec<T>> {
-    // The entries are compared as signed numbers, since plain x86-64 compares only signed numbers several at a time.
-    let signed = entries.iter().map(|&entry| entry as i32);
-    let first = u32::try_from(signed.clone().min()?).ok()?;
-    let last = signed.max()? as u32;
+    let (first, last) = least_and_greatest(entries)?;
     let span = (last - first) as usize + 1;
     if span > entries.len() / 2 {
         return None;
@@ -32,6 +30,18 @@ pub(crate) fn by_entry<T: Copy>(
         *value = read(cells[row as usize])?;
     }
     Some(entries.iter().map(|entry| values[(entry - first) as usize]).collect())
+}
+
+/// Plain x86-64 cannot take the least of several numbers at once, so a second copy is compiled for processors that can.
+#[multiversion(targets("x86_64+avx2"))]
+fn least_and_greatest(entries: &[u32]) -> Option<(u32, u32)> {
+    let mut least = *entries.first()?;
+    let mut greatest = least;
+    for &entry in entries {
+        least = least.min(entry);
+        greatest = greatest.max(entry);
+    }
+    Some((least, greatest))
 }
 
 #[cfg(test)]

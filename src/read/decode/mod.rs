@@ -13,11 +13,14 @@ pub(crate) mod notation;
 mod numbers;
 pub(crate) mod problems;
 pub(crate) mod rivals;
+mod running_ids;
 mod word_cache;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::mem::discriminant;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 use cutline_core::mapping::{Mapping, Words};
@@ -35,6 +38,7 @@ use self::notation::Notation;
 use self::numbers::{NumberReader, plain_fraction, weight};
 use self::problems::{Problem, Problems};
 use self::rivals::{Judge, Rivals};
+use self::running_ids::RunningIds;
 use self::word_cache::WordCache;
 use super::mapping::write_backs;
 
@@ -78,6 +82,8 @@ pub(crate) struct Decoder<'a> {
     write_backs: Vec<(Condition, usize)>,
     /// In a pull, the column of each item's state. The state shows a person's dismissal in every kind of console.
     pulled_state: Option<usize>,
+    /// The ids so far have run one way, so a table whose own ids do gets no fingerprints.
+    ids_may_run: AtomicBool,
     numbers: NumberReader<'a>,
     mapping: &'a Mapping,
     zone: &'a TimeZone,
@@ -111,7 +117,10 @@ impl<'a> Decoder<'a> {
         let write_backs = signs.into_iter().map(|(condition, own)| (condition, append(&mut fields, own))).collect();
         let is_pulled = known.iter().any(|field| field == pulled::STATE);
         let pulled_state = is_pulled.then(|| append(&mut fields, vec![pulled::STATE.to_owned()]));
+        // An id that a fallback filled in could not be read again from the id's own field.
+        let ids_may_run = fallbacks.iter().all(|(role, _)| *role != Role::Id);
         Ok(Decoder {
+            ids_may_run: ids_may_run.into(),
             words: Words::new(mapping)?,
             roles,
             fields,
@@ -131,6 +140,11 @@ impl<'a> Decoder<'a> {
     pub(crate) fn with_likely_group(mut self, field: Option<&String>) -> Decoder<'a> {
         self.likely_group = field.map(|field| append(&mut self.fields, vec![field.clone()]));
         self
+    }
+
+    /// Says that the ids do not run one way, so every further table needs its fingerprints.
+    pub(crate) fn take_fingerprints(&self) {
+        self.ids_may_run.store(false, Relaxed);
     }
 
     /// A role's cells, with blanks filled from the role's fallbacks, and with rival values settled. A fallback for the
@@ -230,7 +244,10 @@ impl<'a> Decoder<'a> {
                         .read(role, cells, 1, |row, cell| weight(self.numbers.number(role, row, cell, &mut notation)))
                 }
                 Role::Group => groups = cells.iter().copied().map(fingerprint).collect(),
-                Role::Id => batch.ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
+                Role::Id => match self.ids_may_run.load(Relaxed).then(|| RunningIds::of(cells)).flatten() {
+                    Some(run) => batch.running_ids = Some(run),
+                    None => batch.last_ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
+                },
                 Role::Title | Role::Reason | Role::Rule => {}
             }
         }
@@ -373,9 +390,7 @@ impl Faults<'_> {
 
     /// Notes the unknown severities that are numbers, since only the user can say which way numbers run.
     fn note_numeric_severities(&mut self, cells: &[Cell], levels: &[Level]) {
-        // A fold has no early exit, so the compiler can compare several levels at a time.
-        let has_unknown = levels.iter().fold(false, |any, &level| any | (level == Level::UNKNOWN));
-        if !has_unknown {
+        if !has(levels, Level::UNKNOWN) {
             return;
         }
         for (row, (&level, &cell)) in levels.iter().zip(cells).enumerate() {
@@ -399,9 +414,14 @@ impl Faults<'_> {
     }
 }
 
+/// Whether a column has a value. A fold has no early exit, so the compiler can compare several values at a time.
+fn has<T: Copy + PartialEq>(column: &[T], value: T) -> bool {
+    column.iter().fold(false, |any, &own| any | (own == value))
+}
+
 /// The unlabelled rows whose label is a word such as "unsure".
 fn unsure_rows(cells: &[Cell], truths: &[Truth]) -> Vec<usize> {
-    if !truths.contains(&Truth::Unlabelled) {
+    if !has(truths, Truth::Unlabelled) {
         return Vec::new();
     }
     let mut words = WordCache::new(Words::is_unsure);

@@ -106,18 +106,27 @@ pub(super) fn plain_fraction(cell: Cell) -> Option<f64> {
 }
 
 /// Reads a text such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.
-#[inline]
+#[inline(always)]
 fn short_fraction(text: &str) -> Option<f64> {
     const UNITS: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
     let digits = text.as_bytes().strip_prefix(b"0.").filter(|digits| (1..UNITS.len()).contains(&digits.len()))?;
-    let mut whole = 0;
-    for digit in digits {
-        if !digit.is_ascii_digit() {
-            return None;
-        }
-        whole = whole * 10 + u32::from(digit - b'0');
-    }
+    let whole = match text.as_bytes().last_chunk() {
+        Some(&last) if digits.len() <= 4 => last_digits(last, digits.len())?,
+        _ => digits.iter().try_fold(0, |whole, &digit| Some(whole * 10 + char::from(digit).to_digit(10)?))?,
+    };
     Some(f64::from(whole) / UNITS[digits.len()])
+}
+
+/// The number that the last `count` of four bytes spell. There is no loop, whose varying length would be mispredicted.
+#[inline(always)]
+fn last_digits(bytes: [u8; 4], count: usize) -> Option<u32> {
+    let digits = (u32::from_le_bytes(bytes) ^ 0x3030_3030) & u32::MAX << (32 - 8 * count);
+    // A byte over nine reaches its top bit when 118 is added, unless it has that bit already.
+    if (digits | digits.wrapping_add(0x7676_7676)) & 0x8080_8080 != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF;
+    Some((pairs & 0xFF) * 100 + (pairs >> 16))
 }
 
 /// Whether the point in a text such as `1.234` could be a thousands mark.
@@ -153,5 +162,9 @@ mod tests {
             prop_assert_eq!(short_fraction(&format!("{text}%")), None);
         }
 
+        #[test]
+        fn a_short_fraction_has_only_digits(text in "0\\.[0-9]{0,3}[./:e é][0-9]{0,3}") {
+            prop_assert_eq!(short_fraction(&text), None);
+        }
     }
 }

@@ -124,6 +124,9 @@ impl Loader {
                 LoadInProgress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);
             let flow = self.pass(&decoder, &roles, &latest, &mut |first_id, filtered| {
                 progress.absorb(first_id, filtered)?;
+                if progress.ids_may_repeat() {
+                    decoder.take_fingerprints();
+                }
                 let new_fields = std::mem::replace(&mut fields_seen, self.source.field_count()) != fields_seen;
                 if progress.learn(false) || new_fields && !self.still_reads(&mapping, &roles, lists) {
                     return Ok(ControlFlow::Break(()));

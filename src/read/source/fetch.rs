@@ -5,7 +5,7 @@ use std::panic::resume_unwind;
 use std::thread;
 
 use cutline_core::parallel;
-use cutline_core::queue::{Place, Record, Records, Table};
+use cutline_core::queue::{Place, Record, RecordIds, Records, Table};
 use eyre::{Result, ensure};
 
 use super::inputs::Source;
@@ -62,17 +62,15 @@ impl Records for Source {
 
     fn scan(
         &self,
-        ids: Range<usize>,
+        ids: &RecordIds,
         fields: &[String],
         visit: &(dyn Fn(usize, &Table) -> Result<()> + Sync),
     ) -> Result<()> {
-        ensure!(ids.start >= self.first_id(), RELEASED);
+        let mut next = ids.next_from(0);
+        ensure!(next.is_none_or(|first| first >= self.first_id()), RELEASED);
         let mut blocks = Vec::new();
-        let mut next = ids.start;
-        while next < ids.end
-            && let Some((block, span)) = self.locate(next)
-        {
-            next = span.end;
+        while let Some((block, span)) = next.and_then(|id| self.locate(id)) {
+            next = ids.next_from(span.end);
             blocks.push((block, span));
         }
         let visited = parallel::map_items(blocks, |(block, span)| {

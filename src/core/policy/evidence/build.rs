@@ -7,7 +7,7 @@ use super::known::{Part, Scope};
 use super::order::Order;
 use super::recorded::{Outside, OutsidePlace, Recorded};
 use super::rows::Rows;
-use super::trials::{MissCounts, Trials};
+use super::trials::Trials;
 use super::{Evidence, Grounds};
 use crate::policy::Index;
 use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining};
@@ -84,7 +84,7 @@ impl Evidence {
         // Where a triager answered about less than half of the incidents, the rest would be what certifies it.
         if joining == joinings[0]
             && self.index.unreadable > 0
-            && let Some(judged) = count_if_some_fail(trials, |row| rows.has_answer(row))
+            && let Some(judged) = trials.count_if_some_fail(&|row| rows.has_answer(row))
             && judged.incidents() * 2 < count.trials.incidents()
         {
             self.counts.push(Count { only_judged: true, trials: judged, ..count.clone() });
@@ -136,7 +136,7 @@ impl Evidence {
             return;
         }
         if self.index.unreadable > 0
-            && let Some(counts) = count_if_some_fail(trials, |row| rows.is_judged(row))
+            && let Some(counts) = trials.count_if_some_fail(&|row| rows.is_judged(row))
         {
             self.parts.push(Part { scope: Scope::Judged, unit: unit.clone(), counts });
         }
@@ -175,12 +175,6 @@ fn joinings_of(queue: &Queue) -> &'static [Joining] {
 
 fn unit_of(joining: Joining) -> Unit {
     if joining == Joining::Groups { Unit::Group } else { Unit::Item }
-}
-
-/// Counts the trials that have a row which passes. `None` when every trial has such a row.
-fn count_if_some_fail(trials: &Trials, passes: impl Fn(usize) -> bool) -> Option<MissCounts> {
-    let some_fail = trials.any(|trial| !trials.rows_of(trial).iter().any(|row| passes(row.row)));
-    some_fail.then(|| trials.count(&|trial| trials.rows_of(trial).iter().any(|row| passes(row.row))))
 }
 
 fn index_of_unseen(queue: &Queue, index: &Index) -> Index {

@@ -2,6 +2,7 @@
 
 use super::counts::Unit;
 use super::trials::{MissCounts, Trials};
+use crate::parallel;
 use crate::policy::{Counts, DELTA, Outcome, bound};
 use crate::queue::Time;
 
@@ -70,12 +71,11 @@ impl Part {
     pub(crate) fn latest(unit: &Unit, trials: &Trials) -> Vec<Part> {
         let mut starts: Vec<Time> = trials.starts_of_latest(LATEST_SHARES).into_iter().flatten().collect();
         starts.dedup();
-        let parts = starts.into_iter().map(|start| Part {
+        parallel::map_items(starts, |start| Part {
             scope: Scope::Latest(start),
             unit: unit.clone(),
-            counts: trials.count(&|trial| trial.time >= Some(start)),
-        });
-        parts.collect()
+            counts: trials.count_from(start),
+        })
     }
 
     /// The misses with `open` buckets let through and risks under `limit` closed.

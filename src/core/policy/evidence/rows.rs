@@ -21,11 +21,12 @@ impl<'a> Rows<'a> {
         let mut lost = recorded.closed_unknowingly.clone();
         lost.retain(|&row| queue.truth[row as usize] == Truth::Real);
         let mut rows = Rows { queue, recorded, decider: Decider::new(queue, cut), lost, suspects: Vec::new() };
-        let may_be_unsure = queue.unsure.is_some() || !recorded.unsure.is_empty();
-        let suspects = (0..queue.len() as u32).zip(queue.truth.iter());
-        let suspects =
-            suspects.filter(|&(row, &truth)| truth == Truth::Real || may_be_unsure && rows.is_unsure(row as usize));
-        rows.suspects = suspects.map(|(row, _)| row).collect();
+        rows.suspects = if queue.unsure.is_none() && recorded.unsure.is_empty() {
+            queue.real_rows()
+        } else {
+            let suspects = (0..queue.len()).filter(|&row| queue.truth[row] == Truth::Real || rows.is_unsure(row));
+            suspects.map(|row| row as u32).collect()
+        };
         rows
     }
 

@@ -8,10 +8,9 @@ use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
 use cutline_core::parallel;
-use cutline_core::queue::identity::{NO_ID, fingerprint};
+use cutline_core::queue::identity::NO_ID;
 use cutline_core::queue::{
-    BurstKind, BurstTest, Bursts, COUNTED_BURSTS, Cell, GroupOrigin, Kind, NO_GROUP, Queue, Record, Role, Truth,
-    is_hidden,
+    BurstKind, BurstTest, Bursts, COUNTED_BURSTS, GroupOrigin, Kind, NO_GROUP, Queue, Role, Truth, is_hidden,
 };
 use cutline_core::sorting::Ordered;
 use cutline_score::values::{Coded, Shape};
@@ -144,23 +143,9 @@ fn suspects(queue: &Queue, whole: &BurstTest, mut fields: Vec<String>) -> Result
     // Neighbours share an hour more often than any two items do, whether or not they have a value in common.
     let closeness = test.real_share_in_one_hour() / whole.real_share_in_one_hour();
     let chance = whole.usual_share_in_one_hour() * closeness;
-    let mut records = Vec::new();
-    sample.convert_records(
-        0..sample.len(),
-        |_, record| values_in(record, &fields),
-        |more| {
-            records.extend(more);
-            Ok(())
-        },
-    )?;
-    let mut columns = (0..fields.len()).map(|field| Vec::from_iter(records.iter().map(|values| values[field])));
+    let mut columns = sample.value_fingerprints(&fields)?.into_iter();
     fields.retain(|_| columns.next().is_some_and(|values| test.suspects(&values, chance)));
     Ok(fields)
-}
-
-fn values_in(record: &Record, fields: &[String]) -> Vec<u64> {
-    let texts = fields.iter().map(|field| record.borrowed_text(field).unwrap_or_default());
-    texts.map(|text| fingerprint(Cell::Text(&text)).unwrap_or(NO_ID)).collect()
 }
 
 /// Runs of real rows, each with some benign rows from near its start. They ascend.

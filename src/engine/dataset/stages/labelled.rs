@@ -33,7 +33,7 @@ impl<'a> Labelled<'a> {
 
         let Loaded { mut queue, mapping, warnings } = loaded;
         // The ids' fingerprints were kept only for finding repeats.
-        queue.ids = None;
+        queue.last_ids = Arc::default();
         let draft = Draft {
             loader,
             queue,

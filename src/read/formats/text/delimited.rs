@@ -127,6 +127,11 @@ impl Delimited {
         }
     }
 
+    /// Whether a row's first byte alone tells what [`Self::starts_an_item`] would.
+    fn surely_starts_an_item(&self, byte: u8) -> bool {
+        byte.is_ascii_alphanumeric() && !totals::may_start_with(byte) && !self.header[0].starts_with(char::from(byte))
+    }
+
     /// Whether a row's first cell rules out an empty row, a repeated header and a row of totals.
     #[inline]
     fn starts_an_item(&self, first: &str) -> bool {
@@ -195,6 +200,7 @@ impl Delimited {
         let starts = found.cell_starts.as_slice();
         let width = self.header.len();
         let cells = RawCells { text, starts, width };
+        let sure_starts: [bool; 256] = std::array::from_fn(|byte| self.surely_starts_an_item(byte as u8));
         // The first cells of ordinary rows gather here, to be taken a column at a time.
         let mut run: Vec<usize> = Vec::with_capacity(ROWS_IN_CACHE);
         let mut start = 0;
@@ -202,7 +208,8 @@ impl Delimited {
         for next in found.row_starts {
             let is_ordinary = starts.get(first + width) == Some(&next)
                 && !(found.has_quoted_line_end && self.may_hide_rows(&text[start..next as usize]))
-                && self.starts_an_item(cells.get(first));
+                && (sure_starts[usize::from(text.as_bytes()[start])]
+                    || self.starts_an_item(raw_cell(text, starts, first)));
             if is_ordinary {
                 run.push(first);
                 first += width;
@@ -232,23 +239,33 @@ struct RawCells<'a, 's> {
 }
 
 impl<'a> RawCells<'a, '_> {
-    /// A cell's text, with any quotes.
-    #[inline]
-    fn get(&self, cell: usize) -> &'a str {
-        &self.text[self.starts[cell] as usize..self.starts[cell + 1] as usize - 1]
-    }
-
     /// Moves the rows whose first cells are in `run` to `table`, a column at a time.
     #[inline]
     fn take(&self, run: &mut Vec<usize>, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
         for (column, &position) in table.columns.iter_mut().zip(positions) {
-            column.extend(run.iter().map(|first| {
-                if position < self.width { cell(self.get(first + position), arena) } else { Cell::MISSING }
-            }));
+            if position < self.width {
+                take_column(self.text, self.starts.get(position..).unwrap_or_default(), run, column, arena);
+            } else {
+                column.resize(column.len() + run.len(), Cell::MISSING);
+            }
         }
         table.len += run.len();
         run.clear();
     }
+}
+
+/// The text of the cell at a place among `starts`, with any quotes.
+#[inline(always)]
+fn raw_cell<'a>(text: &'a str, starts: &[u32], place: usize) -> &'a str {
+    let next = starts[place + 1];
+    &text[starts[place] as usize..next as usize - 1]
+}
+
+/// Appends the cell at each of `places` among `starts`. It is kept out of its caller, so that the loop has the registers to
+/// itself.
+#[inline(never)]
+fn take_column<'a>(text: &'a str, starts: &[u32], places: &[usize], column: &mut Vec<Cell<'a>>, arena: &'a Bump) {
+    column.extend(places.iter().map(move |&place| cell(raw_cell(text, starts, place), arena)));
 }
 
 /// Whether a byte at the edge of a cell rules out padding and quotes.
@@ -267,6 +284,7 @@ fn cell<'a>(raw: &'a str, arena: &'a Bump) -> Cell<'a> {
     Cell::Text(if raw.starts_with('"') { unquoted(raw, arena) } else { raw })
 }
 
+#[inline(never)]
 fn unquoted<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
     match raw.as_bytes() {
         [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => &raw[1..raw.len() - 1],

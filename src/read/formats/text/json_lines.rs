@@ -14,6 +14,7 @@ use super::blocks::{Layout, Visit};
 use super::json_picker::Picker;
 use super::json_refill::refill;
 use super::json_shape::Shape;
+use super::json_tokens::{Stops, Tokens};
 use super::{json_notes, json_record};
 use crate::formats::context::ReadContext;
 
@@ -106,7 +107,8 @@ impl Layout for JsonLines {
 
     fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a> {
         let mut table = Table::new(fields.len(), (text.len() / 128).min(4096));
-        let mut picker = Picker::new(text, fields, arena);
+        let stops = Stops::of(text);
+        let mut picker = Picker::new(Tokens::new(text, &stops), fields, arena);
         for (offset, line) in self.items(text) {
             if picker.pick(offset, offset + line.len()) {
                 let cells = picker.picked.iter().map(|text| Cell::Text(text.unwrap_or_default()));
@@ -123,12 +125,13 @@ impl Layout for JsonLines {
     }
 
     fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit) {
+        let stops = Stops::of(text);
         let mut lines = self.items(text).enumerate();
         let mut record = Record { place: Place::Line(self.name.clone(), 0), fields: Map::new(), fault: None };
         for &row in rows {
             let Some((_, (offset, line))) = lines.find(|(index, _)| *index == row) else { break };
             record.place = place(offset);
-            if !refill(&mut record.fields, text, offset, offset + line.len()) {
+            if !refill(&mut record.fields, Tokens::new(text, &stops), offset, offset + line.len()) {
                 match json_record::parse(line) {
                     Ok(fields) => record.fields = fields,
                     Err(fault) => {

@@ -69,9 +69,43 @@ struct Slot {
     depth: usize,
 }
 
+/// Passes the first of `slots` for as long as their values are numbers or strings that need no unescaping, and picks the
+/// wanted ones. Returns how many it passed, and where the next value starts. It is kept out of its caller, so that the
+/// loop has the registers to itself.
+#[inline(never)]
+fn pass_plain_values<'a>(
+    slots: &[Slot],
+    tokens: Tokens<'a, '_>,
+    mut at: usize,
+    picked: &mut [Option<&'a str>],
+) -> Option<(usize, usize)> {
+    for (passed, slot) in slots.iter().enumerate() {
+        let start = tokens.literal(at, &slot.before)?;
+        let span = match tokens.byte(start) {
+            b'"' => {
+                let escaped;
+                (at, escaped) = tokens.string(start)?;
+                if slot.field.is_some() && escaped {
+                    return Some((passed, start));
+                }
+                start + 1..at - 1
+            }
+            b'0'..=b'9' => {
+                at = tokens.number(start)?;
+                start..at
+            }
+            _ => return Some((passed, start)),
+        };
+        if let Some(field) = slot.field {
+            picked[field] = Some(tokens.text.get(span)?);
+        }
+    }
+    Some((slots.len(), at))
+}
+
 /// Picks fields from the lines of one block, and learns the block's keys as it goes.
 pub(crate) struct Picker<'a, 'f> {
-    tokens: Tokens<'a>,
+    tokens: Tokens<'a, 'f>,
     fields: &'f [String],
     arena: &'a Bump,
     nodes: Vec<Node>,
@@ -97,10 +131,10 @@ pub(crate) struct Picker<'a, 'f> {
 }
 
 impl<'a, 'f> Picker<'a, 'f> {
-    pub(crate) fn new(text: &'a str, fields: &'f [String], arena: &'a Bump) -> Picker<'a, 'f> {
+    pub(crate) fn new(tokens: Tokens<'a, 'f>, fields: &'f [String], arena: &'a Bump) -> Picker<'a, 'f> {
         let root = Node { prefix: String::new(), first: NOWHERE, by_key: HashMap::default() };
         Picker {
-            tokens: Tokens { text },
+            tokens,
             pattern: Pattern::default(),
             next_pattern: 0,
             misses: 0,
@@ -128,9 +162,13 @@ impl<'a, 'f> Picker<'a, 'f> {
     #[inline]
     fn by_pattern(&mut self, mut at: usize) -> Option<usize> {
         let tokens = self.tokens;
-        for index in 0..self.pattern.slots.len() {
-            let Slot { ref before, field, step, depth } = self.pattern.slots[index];
-            let start = tokens.literal(at, before)?;
+        let mut passed = 0;
+        loop {
+            let (more, start) = pass_plain_values(&self.pattern.slots[passed..], tokens, at, &mut self.picked)?;
+            passed += more;
+            let Some(&Slot { field, step, depth, .. }) = self.pattern.slots.get(passed) else {
+                return tokens.literal(start, self.pattern.end.as_ref()?);
+            };
             let escaped;
             (at, escaped) = if tokens.byte(start) == b'"' {
                 tokens.string(start)?
@@ -140,8 +178,8 @@ impl<'a, 'f> Picker<'a, 'f> {
             if let Some(field) = field {
                 self.picked[field] = Some(self.value(start..at, escaped)?);
             }
+            passed += 1;
         }
-        tokens.literal(at, self.pattern.end.as_ref()?)
     }
 
     /// Walks a line key by key, and may make the line's pattern the current pattern.

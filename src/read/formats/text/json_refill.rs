@@ -12,9 +12,9 @@ use crate::limits;
 /// A number with more digits might not be exact as a float.
 const EXACT_DIGITS: usize = 15;
 
-/// False when the line at `start..end` of `text` must be parsed whole. `fields` may then hold some values of that line.
-pub(super) fn refill(fields: &mut Map<String, Value>, text: &str, start: usize, end: usize) -> bool {
-    end - start <= limits::VALUES && object(Tokens { text }, start, fields) == Some(end)
+/// False when the line at `start..end` of the text must be parsed whole. `fields` may then hold some values of that line.
+pub(super) fn refill(fields: &mut Map<String, Value>, tokens: Tokens, start: usize, end: usize) -> bool {
+    end - start <= limits::VALUES && object(tokens, start, fields) == Some(end)
 }
 
 fn object(tokens: Tokens, mut at: usize, fields: &mut Map<String, Value>) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! Finds where the small parts of JSON end, and checks them on the way. Each method returns the offset just past its
 //! part, or `None` on anything unusual.
 
+use multiversion::multiversion;
 use wide::u8x16;
 
 /// A number with more bytes than this might be out of a float's range.
@@ -24,12 +25,41 @@ impl Literal {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Tokens<'a> {
-    pub text: &'a str,
+/// A bit for each quote, backslash and control character of a text, and for some bytes past its end. With these found
+/// beforehand, the end of one string is known sooner, and so is the start of the next.
+pub(crate) struct Stops(Vec<u8>);
+
+impl Stops {
+    pub(crate) fn of(text: &str) -> Stops {
+        let mut bits = vec![u8::MAX; text.len() / 8 + 16];
+        let (lanes, rest) = text.as_bytes().as_chunks();
+        let mut last = [0; 32];
+        last[..rest.len()].copy_from_slice(rest);
+        mark_stops(lanes, &mut bits);
+        mark_stops(&[last], &mut bits[lanes.len() * 4..]);
+        Stops(bits)
+    }
 }
 
-impl Tokens<'_> {
+#[multiversion(targets("x86_64+avx2"))]
+fn mark_stops(lanes: &[[u8; 32]], bits: &mut [u8]) {
+    for (lane, own) in lanes.iter().zip(bits.as_chunks_mut().0) {
+        let halves = lane.as_chunks().0;
+        *own = (stops(halves[0]) | stops(halves[1]) << 16).to_le_bytes();
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tokens<'a, 's> {
+    pub text: &'a str,
+    stops: &'s [u8],
+}
+
+impl<'a, 's> Tokens<'a, 's> {
+    pub(crate) fn new(text: &'a str, stops: &'s Stops) -> Tokens<'a, 's> {
+        Tokens { text, stops: &stops.0 }
+    }
+
     /// Passes `literal`, if the text has it at `at`.
     #[inline(always)]
     pub(crate) fn literal(&self, at: usize, literal: &Literal) -> Option<usize> {
@@ -68,17 +98,9 @@ impl Tokens<'_> {
         let mut at = open + 1;
         let mut escaped = false;
         loop {
-            let rest = self.text.as_bytes().get(at..)?;
-            // Two lanes at a time, so that most strings end in the first round and the loop is predicted.
-            let Some((&first, &second)) =
-                rest.split_first_chunk().and_then(|(first, rest)| Some((first, rest.first_chunk()?)))
-            else {
-                at += rest.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
-                return (self.byte(at) == b'"').then_some((at + 1, escaped));
-            };
-            let found = stops(first) | stops(second) << 16;
+            let found = u64::from_le_bytes(*self.stops.get(at / 8..)?.first_chunk()?) >> (at % 8);
             if found == 0 {
-                at += 32;
+                at += 56;
                 continue;
             }
             at += found.trailing_zeros() as usize;
@@ -92,7 +114,7 @@ impl Tokens<'_> {
 
     /// Passes an escape. Half of a surrogate pair is refused.
     #[inline(never)]
-    fn escape(&self, at: usize) -> Option<usize> {
+    fn escape(self, at: usize) -> Option<usize> {
         match (self.byte(at), self.byte(at + 1)) {
             (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Some(at + 2),
             _ => match self.code_unit(at)? {
@@ -123,7 +145,7 @@ impl Tokens<'_> {
     }
 
     /// Passes a number. An exponent of over two digits might be out of range, and is refused.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&self, start: usize) -> Option<usize> {
         let first = start + usize::from(self.byte(start) == b'-');
         let mut at = if self.byte(first) == b'0' { first + 1 } else { self.past_digits(first)? };

@@ -26,7 +26,7 @@ pub(crate) struct Boundaries {
 pub(crate) fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
     let mut cell_starts = Offsets::new(bytes.len() / 12);
     let mut row_starts = Offsets::new(bytes.len() / 96);
-    cell_starts.push::<1>(0, &[1]);
+    cell_starts.push_with::<1>(0, &[1]);
     let (lanes, rest) = bytes.as_chunks::<LANE>();
     // Padded with separators, which may follow a closing quote. No row ends after the padding, so it makes no cell.
     let mut last = [[delimiter; LANE]];
@@ -64,8 +64,8 @@ pub(crate) fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
             ends[at] &= !quoted;
             lines[at] &= !quoted;
         }
-        cell_starts.push::<8>(first, &ends[..batch.len()]);
-        row_starts.push::<2>(first, &lines[..batch.len()]);
+        cell_starts.push(first, &ends[..batch.len()]);
+        row_starts.push(first, &lines[..batch.len()]);
         first += (batch.len() * LANE) as u32;
     }
     (strays == 0 && inside == 0).then(|| Boundaries {
@@ -106,10 +106,25 @@ impl Offsets {
         Offsets { slots: vec![0; expected], len: 0 }
     }
 
-    /// Appends the offset of each set bit in `lanes`, counting from `first`. `N` offsets are written for each lane
-    /// whether or not the lane has so many, since a loop that stopped at the last bit would be mispredicted.
+    /// Appends the offset of each set bit in `lanes`, counting from `first`. The lanes before tell how many to expect.
     #[inline(always)]
-    fn push<const N: usize>(&mut self, first: u32, lanes: &[u64]) {
+    fn push(&mut self, first: u32, lanes: &[u64]) {
+        let before = first as usize / LANE;
+        if self.len * 3 < before * 2 {
+            self.push_with::<1>(first, lanes);
+        } else if self.len * 2 < before * 3 {
+            self.push_with::<2>(first, lanes);
+        } else if self.len < before * 5 {
+            self.push_with::<6>(first, lanes);
+        } else {
+            self.push_with::<10>(first, lanes);
+        }
+    }
+
+    /// `N` offsets are written for each lane whether or not the lane has so many, since a loop that stopped at the last
+    /// bit would be mispredicted.
+    #[inline(always)]
+    fn push_with<const N: usize>(&mut self, first: u32, lanes: &[u64]) {
         if self.slots.len() < self.len + lanes.len() * LANE {
             self.slots.resize(self.len * 2 + lanes.len() * LANE, 0);
         }

@@ -6,11 +6,17 @@ use crate::formats::context::ReadContext;
 
 const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 
+/// Whether a word such as "Total" may start with this byte.
+#[inline]
+pub(crate) fn may_start_with(byte: u8) -> bool {
+    matches!(byte.to_ascii_lowercase(), b't' | b'g' | b's')
+}
+
 /// Whether a row's first cell is a word such as "Total".
 #[inline]
 pub(crate) fn names_totals(label: &str) -> bool {
     // Every row comes through here, and few start as these words do.
-    let may_be = label.starts_with(['t', 'T', 'g', 'G', 's', 'S']);
+    let may_be = label.bytes().next().is_some_and(may_start_with);
     may_be && TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label.strip_suffix(':').unwrap_or(label)))
 }
 

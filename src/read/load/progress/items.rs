@@ -109,6 +109,11 @@ impl<'a> LoadInProgress<'a> {
         self.pending.first_id + self.rows() + self.pending.left_out.rows()
     }
 
+    /// Whether the order of the pending items' ids fails to show that they are distinct.
+    pub(in crate::load) fn ids_may_repeat(&self) -> bool {
+        self.rows() > 0 && self.pending.batch.running_ids.is_none()
+    }
+
     /// Whether live input has gone quiet. Finding out takes a moment.
     pub fn is_waiting(&self) -> bool {
         self.loader.source.is_quiet_after(self.next_id())
@@ -226,7 +231,8 @@ impl<'a> LoadInProgress<'a> {
             group_origin: Default::default(),
             bursts: Arc::default(),
             weight: column(&roles, Role::Weight, batch.weight),
-            ids: column(&roles, Role::Id, batch.ids).filter(|ids| !ids.is_empty()),
+            last_ids: column(&roles, Role::Id, batch.last_ids).unwrap_or_default(),
+            has_distinct_ids: batch.running_ids.is_some(),
             rows_are_updates: mapping.rows_are_updates(),
             id_rules: Arc::new(IdRules { scope: self.loader.id_scope(), ..IdRules::default() }),
             labels: None,
