@@ -95,7 +95,10 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<Answer> {
     // These commands only compute, so this thread takes a share of each parallel step and need not sleep through it.
-    if matches!(cli.command, Some(Command::Eval(_) | Command::Tune(_) | Command::Learn(_) | Command::Score(_))) {
+    if matches!(
+        cli.command,
+        Some(Command::Eval(_) | Command::Tune(_) | Command::Learn(_) | Command::Score(_) | Command::Suggest(_))
+    ) {
         parallel::start()?;
     }
     match cli.command {

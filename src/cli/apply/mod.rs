@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use cutline_app::report::json;
 use cutline_app::report::records::trail;
+use cutline_core::parallel;
 use cutline_core::policy::Obstacle;
 use cutline_core::queue::Cell;
 use cutline_engine::apply::{Applied, Applier, Ending};
@@ -108,6 +109,8 @@ fn is_pipe(input: &Input) -> bool {
 
 /// Reads the whole queue before deciding any item. `share` of the closures are marked for a check.
 fn apply_to_files(request: Request, share: Option<f64>) -> Result<(Ending, Evaluation)> {
+    // This thread writes the store, and a further worker would take its core. Where the workers have been started, they stay.
+    _ = parallel::start();
     let evaluation = console::load_without(request, &TOLD_BY_THE_RUN)?;
     let certificate = evaluation.certificate();
     if certificate.is_refuted() || certificate.obstacle() == Some(&Obstacle::TooManyMisses) {

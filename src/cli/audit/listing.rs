@@ -155,21 +155,21 @@ fn in_full((closure, skipped): Listed) -> String {
         format!("{} at {}{note}", review.stamp.who, trail::moment(review.stamp.at))
     });
     let facts = [
-        ("Closed", Some(format!("{} by {}, from {}", trail::moment(closure.at), run.stamp.who, entry.place))),
-        ("Rule", Some(format!("{}. {}", entry.rule, entry.why))),
+        ("Closed", Some(format!("{} by {}, from {}", trail::moment(closure.at), run.stamp.who, entry.place()))),
+        ("Rule", Some(format!("{}. {}", entry.rule(), entry.why()))),
         ("Policy", Some(run.policy.in_words.clone())),
         ("Sign-off", run.sign_off.as_ref().map(|sign_off| capitalised(&live::sign_off(sign_off)))),
-        ("Reason", entry.reason.clone()),
+        ("Reason", entry.reason().map(String::from)),
         ("Confidence", entry.confidence.map(|confidence| confidence.to_string())),
         ("Score", entry.score.map(value)),
-        ("Flags", serde_json::from_str::<Vec<String>>(&entry.flags).ok().map(|flags| flags.join(", "))),
+        ("Flags", serde_json::from_str::<Vec<String>>(entry.flags()).ok().map(|flags| flags.join(", "))),
         ("State", Some(state(closure, skipped.is_some()))),
         ("Push", skipped.map(|why| format!("Skipped: {why}."))),
         ("Review", review),
     ];
     let facts =
         facts.into_iter().filter_map(|(name, text)| Some(paragraph(name, &text.filter(|text| !text.is_empty())?)));
-    let mut steps: Vec<Value> = serde_json::from_str(&entry.breakdown).unwrap_or_default();
+    let mut steps: Vec<Value> = serde_json::from_str(entry.breakdown()).unwrap_or_default();
     for step in &mut steps {
         step["points"] = step["points"].as_f64().map(value).into();
     }

@@ -14,8 +14,8 @@ const NOTE_CHARACTERS: usize = 800;
 impl Closing {
     /// The comment marks the closure as cutline's, so that it is never read as a label.
     pub(crate) fn by_policy(closure: &BareClosure) -> Closing {
-        let mut comment = format!("{COMMENT}: policy {}, rule {}", closure.policy_number, closure.entry.rule);
-        if let Some(name) = &closure.entry.exception {
+        let mut comment = format!("{COMMENT}: policy {}, rule {}", closure.policy_number, closure.entry.rule());
+        if let Some(name) = closure.entry.exception() {
             comment += &format!(" ({})", shortened(&inert(name), NAME_CHARACTERS));
         }
         Closing { comment, dismissal: None }

@@ -164,7 +164,7 @@ impl Pending {
         let mut held = BTreeSet::new();
         for &number in closures {
             let closure = store.bare_closure(number)?;
-            let Some(stamps) = Stamps::in_json(&closure.entry.item).filter(|stamps| stamps.source == source) else {
+            let Some(stamps) = Stamps::in_json(closure.entry.item()).filter(|stamps| stamps.source == source) else {
                 continue;
             };
             if self.reviews.hold(&closure.entry.subject).is_some() {

@@ -141,11 +141,11 @@ impl SecondLook {
     /// that the item cannot be decided now, though a later push may succeed.
     pub(crate) fn objection(&self, closure: &BareClosure, item: &Item, source: &ConsoleSource) -> Result<Objection> {
         let logged = &self.logged[&closure.policy_number];
-        let is_unchanged = Stamps::in_json(&closure.entry.item).is_some_and(|stamps| stamps.version == item.version);
+        let is_unchanged = Stamps::in_json(closure.entry.item()).is_some_and(|stamps| stamps.version == item.version);
         let mut text = Vec::new();
         if is_unchanged {
             // What a triager or a joined file added is about this very content, and so still holds.
-            text.extend(closure.entry.item.as_bytes());
+            text.extend(closure.entry.item().as_bytes());
         } else if logged.reads_other_files() {
             return Ok(Some("it has changed since a second file spoke of it".to_owned()));
         } else {

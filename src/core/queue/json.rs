@@ -3,10 +3,10 @@
 //! The standard leaves such an object's meaning open, and most parsers keep the last value. That would close an item
 //! that says `"severity": "critical"` and later `"severity": "low"`. Here values that differ become one unreadable text.
 
-use std::cell::RefCell;
 use std::fmt;
+use std::sync::OnceLock;
 
-use serde::Serialize;
+use memchr::memmem::Finder;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
@@ -33,23 +33,20 @@ pub fn parse_object(text: &str) -> serde_json::Result<Map<String, Value>> {
     }
 }
 
-/// A value as compact JSON. It is written to a buffer that is used again, so the text is allocated once and at its size.
-pub fn written(value: &impl Serialize) -> String {
-    thread_local! {
-        static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
-    }
-    BUFFER.with_borrow_mut(|buffer| {
-        buffer.clear();
-        // A vector takes every write, and every key is text.
-        _ = serde_json::to_writer(&mut *buffer, value);
-        str::from_utf8(buffer).unwrap_or_default().to_owned()
-    })
+/// A text that is looked for in every item's JSON, to spare most items a parse. Its searcher is made once.
+pub struct Mention {
+    pub text: &'static str,
+    finder: OnceLock<Finder<'static>>,
 }
 
-/// Whether `part` stands anywhere in an item's JSON. This is asked of every item, to spare most of them a parse, and
-/// `str::contains` is several times slower on long ones.
-pub fn mentions(json: &str, part: &str) -> bool {
-    memchr::memmem::find(json.as_bytes(), part.as_bytes()).is_some()
+impl Mention {
+    pub const fn of(text: &'static str) -> Mention {
+        Mention { text, finder: OnceLock::new() }
+    }
+
+    pub fn is_in(&self, json: &str) -> bool {
+        self.finder.get_or_init(|| Finder::new(self.text)).find(json.as_bytes()).is_some()
+    }
 }
 
 fn add(fields: &mut Map<String, Value>, key: String, value: Value) {

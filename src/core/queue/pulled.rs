@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Record;
+use super::json::Mention;
 
 pub const SOURCE: &str = "cutline_source";
 /// The console's key for writing, which is not always the item's id.
@@ -121,7 +122,8 @@ impl Stamps {
     /// The stamps in an item's JSON. `None` for an item that did not come from `pull`. Most items did not, and their
     /// text is not parsed.
     pub fn in_json(item: &str) -> Option<Stamps> {
-        if !super::json::mentions(item, SOURCE) {
+        static STAMP: Mention = Mention::of(SOURCE);
+        if !STAMP.is_in(item) {
             return None;
         }
         serde_json::from_str(item).ok()

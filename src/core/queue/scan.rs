@@ -32,7 +32,7 @@ impl Queue {
         convert: impl Fn(usize, &Record) -> T + Sync,
         take: impl FnMut(Vec<T>) -> Result<()>,
     ) -> Result<()> {
-        self.gather_records(rows, |results: &mut Vec<T>, row, record| results.push(convert(row, record)), take)
+        self.gather_into(rows, Vec::with_capacity, |results, row, record| results.push(convert(row, record)), take)
     }
 
     /// As [`Queue::convert_records`], but `add` puts each record of a run into one value, such as a buffer of text.
@@ -40,13 +40,24 @@ impl Queue {
         &self,
         rows: impl IntoIterator<Item = usize>,
         add: impl Fn(&mut Gathered, usize, &Record) + Sync,
+        take: impl FnMut(Gathered) -> Result<()>,
+    ) -> Result<()> {
+        self.gather_into(rows, |_| Gathered::default(), add, take)
+    }
+
+    /// `empty` makes the value for a run of so many rows.
+    fn gather_into<Gathered: Send>(
+        &self,
+        rows: impl IntoIterator<Item = usize>,
+        empty: fn(usize) -> Gathered,
+        add: impl Fn(&mut Gathered, usize, &Record) + Sync,
         mut take: impl FnMut(Gathered) -> Result<()>,
     ) -> Result<()> {
         let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
             let batch: Vec<usize> = rows.by_ref().take(ROWS_FOR_A_THREAD * parallel::threads()).collect();
             let runs = parallel::map_items(self.runs_of(&batch), |run| {
-                let mut gathered = Gathered::default();
+                let mut gathered = empty(run.len());
                 self.each_record(run, &mut |row, record| add(&mut gathered, row, record)).map(|()| gathered)
             });
             for gathered in runs {

@@ -7,14 +7,14 @@ use cutline_core::queue::Truth;
 use eyre::{Result, bail};
 use jiff::Timestamp;
 
-use super::decisions::{Decided, Decisions, Escalate, ITEMS_PER_TRANSACTION};
+use super::decisions::{Decisions, Escalate, ITEMS_PER_TRANSACTION};
 use super::in_doubt;
 use super::policy::{sign_off, stored_policy};
 use crate::dataset::{Evaluation, Request};
 use crate::explain::{decision, live};
 use crate::live::Health;
 use crate::store::{
-    Batch, DecidedItem, Escalation, Exclusion, Fate, Hold, OpenRun, Review, ReviewIndex, SignOff, Stamp, Stop, Store,
+    Batch, Decided, DecidedItem, Handling, Hold, OpenRun, Review, ReviewIndex, SignOff, Stamp, Stop, Store,
 };
 
 /// The counts of a run so far. Every item is closed, escalated or excluded.
@@ -186,86 +186,78 @@ impl Applier {
         if self.staged.is_empty() {
             return Ok(None);
         }
-        let decided = std::mem::take(&mut self.staged);
-        self.look_for_a_stop(&decided)?;
-        let reviews = if self.store.review_records()? <= decided.len() {
+        let mut batch = Batch::new(std::mem::take(&mut self.staged));
+        self.look_for_a_stop(&batch)?;
+        let reviews = if self.store.review_records()? <= batch.items().len() {
             ReviewIndex::of(&self.store)?
         } else {
-            ReviewIndex::concerning(&self.store, decided.iter().map(|decided| &decided.entry.subject))?
+            ReviewIndex::concerning(&self.store, batch.items().iter().map(|decided| &decided.entry.subject))?
         };
-        let mut batch = Batch::default();
-        let closing = decided.iter().filter(|decided| decided.rule.closes()).count();
-        batch.closures.reserve(closing);
-        batch.handed_on.reserve(decided.len() - closing);
-        for decided in decided {
-            self.sort_into(&mut batch, decided, &reviews);
-        }
+        batch.handle(|decided| self.handling(decided, &reviews));
         escalate(&batch.items_handed_on())?;
         Ok(Some(Announced { batch, reviews }))
     }
 
     /// The labels that these items bring for earlier closures come first, since they may stop the policy.
-    fn look_for_a_stop(&mut self, decided: &[Decided]) -> Result<()> {
-        let labelled = decided.iter().filter(|decided| decided.circumstances.label != Truth::Unlabelled);
-        let labels = labelled.map(|decided| (&decided.entry.subject.identity, decided.circumstances.label));
+    fn look_for_a_stop(&mut self, batch: &Batch) -> Result<()> {
+        let labels = batch.in_key_order().map(|(own, _)| (&own.entry.subject.identity, own.circumstances.label));
+        let labels = Vec::from_iter(labels.filter(|(_, label)| *label != Truth::Unlabelled));
         let stamp = Stamp::new(self.present);
-        self.store.take_labels(&labels.collect::<Vec<_>>(), &stamp)?;
+        self.store.take_labels(&labels, &stamp)?;
         self.stop = if self.is_followed { self.store.run_the_test(&stamp)? } else { self.store.recorded_stop()? };
         Ok(())
     }
 
-    fn sort_into(&mut self, batch: &mut Batch, decided: Decided, reviews: &ReviewIndex) {
-        let Decided { mut entry, rule, incident, circumstances, .. } = decided;
-        if rule == Rule::Check {
-            return batch.exclusions.push(Exclusion { subject: entry.subject, why: entry.why });
-        }
-        let fate = if self.stop.is_some() || rule == Rule::Stopped {
+    /// What becomes of an item. One that a stop or a review keeps open gets that as its grounds.
+    fn handling(&mut self, Decided { entry, rule, .. }: &mut Decided, reviews: &ReviewIndex) -> Handling {
+        if *rule == Rule::Check {
+            Handling::Exclude
+        } else if self.stop.is_some() || *rule == Rule::Stopped {
             // The floor comes before a stop, so its items keep their own rule.
-            if rule != Rule::Floor {
-                hold_for_the_stop(&mut entry);
+            if *rule != Rule::Floor {
+                hold_for_the_stop(entry);
             }
-            Fate::Withheld
+            Handling::Withhold
         } else if !rule.closes() {
-            self.applied.out_of_scope += u64::from(rule == Rule::OutOfScope);
-            batch.escalations.push(Escalation { place: batch.handed_on.len(), incident });
-            if circumstances.novelty.is_some() { Fate::Withheld } else { Fate::Escalated }
+            self.applied.out_of_scope += u64::from(*rule == Rule::OutOfScope);
+            Handling::Escalate
         } else if let Some(review) = reviews.hold(&entry.subject) {
             self.applied.held += 1;
-            hold_for_review(&mut entry, review);
-            Fate::Withheld
+            hold_for_review(entry, review);
+            Handling::Withhold
         } else {
-            return batch.closures.push((entry, circumstances));
-        };
-        batch.handed_on.push((entry, fate, circumstances));
+            Handling::Close
+        }
     }
 
     /// Commits a batch and counts it. An item that a review or a stop has held since [`Applier::announce`] is handed on
     /// late.
     fn log(&mut self, Announced { batch, reviews }: &mut Announced, escalate: Escalate) -> Result<()> {
         let Some(run) = &self.run else { return Ok(()) };
-        let logged = self.store.log(run, batch, reviews, self.present.unwrap_or_else(Timestamp::now))?;
+        let mut logged = self.store.log(run, batch, reviews, self.present.unwrap_or_else(Timestamp::now))?;
         let applied = &mut self.applied;
-        let mut late = Vec::new();
-        for (place, hold) in &logged.held {
-            let mut entry = DecidedItem::clone(&batch.closures[*place].0);
+        for (entry, hold) in &mut logged.held {
             applied.held += u64::from(matches!(hold, Hold::Review(_)));
             match hold {
-                Hold::Review(review) => hold_for_review(&mut entry, review),
-                Hold::Stop => hold_for_the_stop(&mut entry),
+                Hold::Review(review) => hold_for_review(entry, review),
+                Hold::Stop => hold_for_the_stop(entry),
             }
-            late.push(entry);
         }
-        applied.items += (batch.closures.len() + batch.exclusions.len() + batch.handed_on.len()) as u64;
-        applied.closed += logged.new + logged.known;
+        let late = Vec::from_iter(logged.held.iter().map(|(entry, _)| entry));
+        let items = batch.items().len() as u64;
+        let closed = logged.new + logged.known;
+        let excluded = batch.handled(Handling::Exclude).count() as u64;
+        applied.items += items;
+        applied.closed += closed;
         applied.already_logged += logged.known;
         applied.sampled += logged.sampled;
-        applied.escalated += (batch.handed_on.len() + late.len()) as u64;
-        applied.excluded += batch.exclusions.len() as u64;
+        applied.escalated += items - closed - excluded;
+        applied.excluded += excluded;
         self.novelties.extend(logged.novelties);
         if logged.held.iter().any(|(_, hold)| matches!(hold, Hold::Stop)) {
             self.stop = self.store.recorded_stop()?;
         }
-        if late.is_empty() { Ok(()) } else { escalate(&Vec::from_iter(&late)) }
+        if late.is_empty() { Ok(()) } else { escalate(&late) }
     }
 
     /// A run whose share has to change ends, and the next items start another.

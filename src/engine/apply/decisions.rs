@@ -2,29 +2,17 @@
 
 use cutline_core::policy::Rule;
 use cutline_core::queue::identity::canonical;
-use cutline_core::queue::{ItemMap, Record, Role, json};
+use cutline_core::queue::{ItemMap, Record, Role};
 use eyre::Result;
 
 use super::circumstances;
 use crate::dataset::Evaluation;
 use crate::dataset::context::Precedents;
-use crate::explain::breakdown::breakdown;
 use crate::explain::decision;
-use crate::store::{Circumstances, DecidedItem, Subject};
+use crate::store::{Decided, DecidedItem, ItemGrounds, Subject};
 
 /// Enough items to spread the cost of a sync, and few enough that another writer waits well under a second.
 pub(super) const ITEMS_PER_TRANSACTION: usize = 32_768;
-
-/// One item with its outcome.
-pub(super) struct Decided {
-    pub row: usize,
-    /// In a box, since an item changes hands several times.
-    pub entry: Box<DecidedItem>,
-    pub rule: Rule,
-    /// The value of the item's group field.
-    pub incident: Option<String>,
-    pub circumstances: Circumstances,
-}
 
 /// What was decided for a run of an evaluation's rows. It needs no store, so any thread can make it.
 pub struct Decisions {
@@ -121,21 +109,18 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let subject = Subject::of(queue, row, record);
     let explanation = evaluation.explain(row, record);
     let why = decision::why(evaluation, evaluation.setting, row, &explanation);
-    let entry = Box::new(DecidedItem {
-        subject,
-        exception: evaluation.exception_of(row, evaluation.setting).map(|exception| exception.name.clone()),
-        severity: queue.scale.name(queue.level(row)).map(String::from),
-        reason: queue.role_text(record, Role::Reason),
+    let reason = queue.role_text(record, Role::Reason);
+    let grounds = ItemGrounds {
+        rule: rule.name(),
+        why: &why,
+        exception: evaluation.exception_of(row, evaluation.setting).map(|exception| exception.name.as_str()),
+        severity: queue.scale.name(queue.level(row)),
+        reason: reason.as_deref(),
         confidence: queue.confidence_of(row),
         score: queue.score_of(row),
-        rule: rule.name().to_owned(),
-        why,
-        breakdown: json::written(&breakdown(&explanation.steps)),
-        flags: json::written(&explanation.flags),
-        place: record.place.to_string(),
-        item: json::written(&record.fields),
-        past: None,
-    });
+        explanation: &explanation,
+    };
+    let entry = DecidedItem::new(subject, record, grounds);
     let incident = queue.role_text(record, Role::Group).as_deref().and_then(canonical).map(String::from);
     let circumstances = circumstances::of(evaluation, row, record, &entry.subject, incident.as_deref());
     Decided { row, entry, rule, incident, circumstances }

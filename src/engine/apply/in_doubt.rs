@@ -15,7 +15,7 @@ impl Decisions {
         for decided in &mut self.items {
             decided.entry.overrule("doubt", decision::IN_DOUBT);
         }
-        self.items.iter().map(|decided| &*decided.entry).collect()
+        self.items.iter().map(|decided| &decided.entry).collect()
     }
 }
 

@@ -31,13 +31,13 @@ impl Closure {
     /// The item's fields without the `telling` ones, any that goes by a usual name for an answer, and its id and title.
     pub fn blind_fields(&self, telling: &[String]) -> Vec<(String, String)> {
         let subject = &self.entry.subject;
-        let fields = serde_json::from_str(&self.entry.item).unwrap_or_default();
+        let fields = serde_json::from_str(self.entry.item()).unwrap_or_default();
         let mut shown = Vec::new();
         for (name, text) in plain_fields(&Record { place: Place::Record("".into(), 0), fields, fault: None }) {
             let is_an_answer = role_named(&name).is_some_and(|role| TELLING_ROLES.contains(&role));
             let is_said =
                 Some(&text) == subject.title.as_ref() || text == subject.id && role_named(&name) == Some(Role::Id);
-            if !is_an_answer && !is_said && !is_hidden(&name, telling) && Some(&text) != self.entry.reason.as_ref() {
+            if !is_an_answer && !is_said && !is_hidden(&name, telling) && Some(text.as_str()) != self.entry.reason() {
                 shown.push((shown_name(&name), text));
             }
         }

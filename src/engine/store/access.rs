@@ -9,6 +9,7 @@ use cutline_read::system::Temporary;
 use eyre::{Report, Result, bail, ensure, eyre};
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Transaction, TransactionBehavior};
 
+use super::checkpoints::Checkpoints;
 use super::files::{Files, Footprint};
 use super::migrations::{self, VERSION};
 
@@ -70,6 +71,12 @@ impl Access {
         // A statement that inserts many rows keeps a journal of its own, which would otherwise go to a temporary file.
         connection.pragma_update(None, "temp_store", "MEMORY")?;
         Ok(connection)
+    }
+
+    pub(super) fn checkpoints(&self, path: &Path) -> Result<Checkpoints> {
+        let own = connect(path, &self.files, OpenFlags::empty())?;
+        use_log(&own)?;
+        Ok(Checkpoints::start(&self.connection, own)?)
     }
 
     /// Connects without changing the store. `None` for an empty file.

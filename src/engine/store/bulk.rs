@@ -33,25 +33,9 @@ pub(super) struct Insert<'a> {
 impl Insert<'_> {
     /// Inserts `rows` rows in their order, and returns how many were not ignored.
     pub(super) fn all(&self, connection: &Connection, rows: usize, fill: Fill) -> rusqlite::Result<usize> {
-        self.in_statements_of(&[ROWS_IN_A_STATEMENT, 1], connection, rows, fill)
-    }
-
-    /// As [`Insert::all`], for a table whose indexes call a function. Such a statement could fail halfway through its rows,
-    /// so SQLite would first copy each page that the statement changes.
-    pub(super) fn singly(&self, connection: &Connection, rows: usize, fill: Fill) -> rusqlite::Result<usize> {
-        self.in_statements_of(&[1], connection, rows, fill)
-    }
-
-    fn in_statements_of(
-        &self,
-        sizes: &[usize],
-        connection: &Connection,
-        rows: usize,
-        fill: Fill,
-    ) -> rusqlite::Result<usize> {
         let mut inserted = 0;
         let mut done = 0;
-        for &size in sizes {
+        for size in [ROWS_IN_A_STATEMENT, 1] {
             if rows - done < size {
                 continue;
             }

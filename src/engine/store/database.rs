@@ -8,10 +8,13 @@ use foldhash::HashMap;
 use rusqlite::{Connection, Transaction};
 
 use super::access::{Access, commit, failure};
+use super::checkpoints::Checkpoints;
 use super::policy::SharedPolicy;
 
 /// A store that is open for reading, or for reading and writing.
 pub struct Store {
+    /// Started by a run's first large batch. It comes before `access`, so that it is dropped first.
+    checkpoints: Option<Checkpoints>,
     /// In a cell, because a read may have to connect again to see the latest writes.
     pub(super) access: RefCell<Access>,
     path: PathBuf,
@@ -44,7 +47,7 @@ impl Store {
     }
 
     fn on(access: Access, path: &Path) -> Store {
-        Store { access: access.into(), path: path.to_owned(), policies: RefCell::default() }
+        Store { checkpoints: None, access: access.into(), path: path.to_owned(), policies: RefCell::default() }
     }
 
     /// A copy that may be written, for a reader who needs what only an upgrade works out.
@@ -86,6 +89,17 @@ impl Store {
             *access = renewed;
         }
         Ok(())
+    }
+
+    /// Has what was written copied from the write-ahead log into the store meanwhile.
+    pub(super) fn checkpoint_meanwhile(&mut self) {
+        if self.checkpoints.is_none() {
+            // Without a second connection, the writer copies the log itself.
+            self.checkpoints = self.access.get_mut().checkpoints(&self.path).ok();
+        }
+        if let Some(checkpoints) = &self.checkpoints {
+            checkpoints.request();
+        }
     }
 
     /// All of `change` is on disk when this returns, or none of it.

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Transaction};
 
 /// The step at each place leads from that version to the next. A released step is never edited.
-const STEPS: [&str; 7] = [
+const STEPS: [&str; 8] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
@@ -11,6 +11,7 @@ const STEPS: [&str; 7] = [
     include_str!("migrations/5.sql"),
     include_str!("migrations/6.sql"),
     include_str!("migrations/7.sql"),
+    include_str!("migrations/8.sql"),
 ];
 
 pub(crate) const VERSION: i64 = STEPS.len() as i64;
@@ -18,10 +19,10 @@ pub(crate) const VERSION: i64 = STEPS.len() as i64;
 /// The tables that are sums of the records, and so change. Every other table is append-only.
 const RUNNING_TOTALS: [&str; 4] = ["ledger", "days", "drift_windows", "novelties"];
 
-/// The steps from this version on only add empty tables, and indexes that take a line each.
+/// The steps from this version on only add tables, and make or drop indexes in a line each.
 const ONLY_NEW_TABLES_FROM: i64 = 3;
 
-/// Gives one connection empty temporary tables in place of the tables that an older store lacks, and writes nothing.
+/// Gives one connection temporary tables in place of the tables that an older store lacks, and writes nothing to it.
 /// Returns false when the store differs from the current version in more than new tables.
 pub(crate) fn stand_in(connection: &Connection, version: i64) -> rusqlite::Result<bool> {
     if version < ONLY_NEW_TABLES_FROM {
@@ -29,7 +30,8 @@ pub(crate) fn stand_in(connection: &Connection, version: i64) -> rusqlite::Resul
     }
     connection.pragma_update(None, "temp_store", "MEMORY")?;
     for step in STEPS.iter().skip(version as usize) {
-        let tables: Vec<&str> = step.lines().filter(|line| !line.starts_with("CREATE INDEX")).collect();
+        let tables: Vec<&str> =
+            step.lines().filter(|line| !line.starts_with("CREATE INDEX") && !line.starts_with("DROP INDEX")).collect();
         connection.execute_batch(&tables.join("\n").replace("CREATE TABLE", "CREATE TEMP TABLE"))?;
     }
     Ok(true)

@@ -4,7 +4,7 @@
 //! `files.rs` let several users and processes share the file, and `migrations/` holds the schema. Every other file owns
 //! a few tables, and adds the methods for them to [`Store`].
 //!
-//! - `runs.rs` logs what a policy did, as the records in `closures.rs`, and `search.rs` finds closures again.
+//! - `runs.rs` logs each `batch.rs` of what a policy did, as the records in `closures.rs`, and `search.rs` finds closures again.
 //! - `reviews.rs` logs the `decisions.rs` of people. An undo is a record too, so a [`ReviewIndex`] works out what stands.
 //! - `precedents.rs` indexes those decisions by each `likeness.rs` of their items, and `tallies.rs` reads that index.
 //! - `shifts.rs` keeps claims, snoozes and saved views.
@@ -19,9 +19,12 @@
 
 mod access;
 mod answers;
+mod batch;
 mod bulk;
+mod checkpoints;
 mod closures;
 mod database;
+mod decided_item;
 mod decisions;
 mod dismissals;
 mod files;
@@ -48,9 +51,13 @@ mod standings;
 mod subject;
 mod taking_over;
 mod tallies;
+mod texts;
 
-pub use closures::{Closure, DecidedItem, Run};
+pub(crate) use batch::{Batch, Decided, Handling};
+pub use closures::{Closure, Run};
 pub use database::Store;
+pub use decided_item::DecidedItem;
+pub(crate) use decided_item::ItemGrounds;
 pub use decisions::{Action, Assignment, ChosenBy, Decision, Judgement};
 pub use dismissals::{Dismissal, DismissedItem};
 pub use likeness::Likeness;
@@ -64,7 +71,7 @@ pub use push_marks::{BareClosure, PushMark, Unpushed};
 pub use pushes::{Change, Order, PushOutcome, Pushed};
 pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
-pub(crate) use runs::{Batch, Escalation, Exclusion, Hold, OpenRun};
+pub(crate) use runs::{Hold, OpenRun};
 pub(crate) use sample::LoggedDraw;
 pub use search::{Search, SearchState};
 pub use shifts::SavedView;

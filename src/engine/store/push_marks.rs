@@ -13,9 +13,6 @@ use super::{DecidedItem, Dismissal, Order, Store, Subject};
 /// A mark is not kept with more orders than this, since every push of a long backlog would store the backlog again.
 const MOST_UNDONE: usize = 1000;
 
-/// Selects the closures of pulled items, in the very words of the index that holds them.
-const IS_PULLED: &str = "instr(item, '\"cutline_source\"')";
-
 /// How far the logs of standings and of decisions reached when a push began.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PushMark {
@@ -68,28 +65,25 @@ fn present_mark(connection: &Connection) -> rusqlite::Result<PushMark> {
 }
 
 fn all_pulled_closures(connection: &Connection) -> rusqlite::Result<Vec<i64>> {
-    let mut statement =
-        connection.prepare(&format!("SELECT number FROM closures WHERE {IS_PULLED} ORDER BY +number"))?;
+    let mut statement = connection.prepare("SELECT closure FROM stamped_closures ORDER BY closure")?;
     statement.query_map([], |row| row.get(0))?.collect()
 }
 
 /// A review holds an item open by its key or by its content, so a decision is followed both ways.
 fn closures_since(connection: &Connection, source: &str, left: &Left) -> rusqlite::Result<Vec<i64>> {
-    let query = format!(
-        "WITH touched (closure) AS (
+    const QUERY: &str = "WITH touched (closure) AS (
              SELECT closure FROM standings WHERE number > ?2 AND +source = ?1
              UNION SELECT value FROM json_each(?4)
              UNION SELECT number FROM closures WHERE key IN (SELECT key FROM reviews WHERE decision > ?3)
-             UNION SELECT number FROM closures
-                 WHERE {IS_PULLED} AND content IN (SELECT content FROM reviews WHERE decision > ?3))
+             UNION SELECT closure FROM stamped_closures
+                 WHERE content IN (SELECT content FROM reviews WHERE decision > ?3))
          SELECT closure FROM touched
          UNION SELECT closure FROM standings WHERE source = ?1 AND key IN (
              SELECT CAST(json_extract(item, '$.cutline_key') AS TEXT)
              FROM touched CROSS JOIN closures ON number = touched.closure)
-         ORDER BY 1"
-    );
+         ORDER BY 1";
     let values = params![source, left.mark.standing, left.mark.decision, left.closures];
-    connection.prepare(&query)?.query_map(values, |row| row.get(0))?.collect()
+    connection.prepare(QUERY)?.query_map(values, |row| row.get(0))?.collect()
 }
 
 /// The numbers of the orders of one kind, as a JSON array.

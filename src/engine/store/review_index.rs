@@ -304,6 +304,9 @@ impl ReviewIndex {
     /// The review that keeps an item from closing, whatever the policy says. Doubt keeps an item open, so a hold on any
     /// item with the same id or content counts.
     pub fn hold(&self, subject: &Subject) -> Option<&Review> {
+        if self.holds.is_empty() {
+            return None;
+        }
         let key = &subject.identity.key;
         self.holds
             .get(key)

@@ -9,30 +9,18 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
-use super::bulk::{Insert, in_key_order};
+use super::bulk::Insert;
 use super::live::entering::Entering;
 use super::live::stops::recorded_stop;
 use super::policy::SharedPolicy;
 use super::stamp::timestamp;
 use super::{
-    Circumstances, DecidedItem, Fate, Policy, Review, ReviewIndex, Run, SignOff, Signature, Stamp, Store, Subject,
-    standings,
+    Batch, Decided, DecidedItem, Fate, Handling, Policy, Review, ReviewIndex, Run, SignOff, Signature, Stamp, Store,
+    Subject, standings,
 };
 
-/// An item that the policy itself escalated. The store keeps enough of it to count the incidents that were caught.
-pub(crate) struct Escalation {
-    /// Its place among the items that were handed on.
-    pub place: usize,
-    /// The value of the item's group field.
-    pub incident: Option<String>,
-}
-
-/// An item that failed one of its model's checks.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Exclusion {
-    pub subject: Subject,
-    pub why: String,
-}
+/// A batch of this many items fills enough of the write-ahead log to be worth a checkpoint on another thread.
+const ITEMS_FOR_A_CHECKPOINT: usize = 8192;
 
 /// What became of the closures of one transaction.
 #[derive(Debug, Default)]
@@ -41,8 +29,8 @@ pub(crate) struct Logged {
     pub sampled: u64,
     /// The closures that the store had already.
     pub known: u64,
-    /// The items that were held open at the last moment, each by its place among the batch's closures.
-    pub held: Vec<(usize, Hold)>,
+    /// The items that were held open at the last moment.
+    pub held: Vec<(DecidedItem, Hold)>,
     /// The values that were out of scope for the first time.
     pub novelties: Vec<Novelty>,
 }
@@ -52,28 +40,6 @@ pub(crate) struct Logged {
 pub(crate) enum Hold {
     Review(Box<Review>),
     Stop,
-}
-
-/// The outcomes that one transaction records.
-#[derive(Default)]
-pub(crate) struct Batch {
-    pub closures: Vec<(Box<DecidedItem>, Circumstances)>,
-    pub escalations: Vec<Escalation>,
-    /// Every item that was handed on, including the items that a review holds open, and how the running test takes it.
-    pub handed_on: Vec<(Box<DecidedItem>, Fate, Circumstances)>,
-    pub exclusions: Vec<Exclusion>,
-}
-
-impl Batch {
-    pub(crate) fn items_handed_on(&self) -> Vec<&DecidedItem> {
-        self.handed_on.iter().map(|(entry, ..)| &**entry).collect()
-    }
-
-    fn keys(&self) -> Vec<&str> {
-        let entries =
-            self.closures.iter().map(|(entry, _)| entry).chain(self.handed_on.iter().map(|(entry, ..)| entry));
-        entries.map(|entry| entry.subject.identity.key.as_str()).collect()
-    }
 }
 
 /// A run that is being written.
@@ -118,24 +84,30 @@ impl Store {
         reviews: &mut ReviewIndex,
         at: Timestamp,
     ) -> Result<Logged> {
-        self.write(|transaction| {
+        let logged = self.write(|transaction| {
             reviews.read_on(transaction)?;
             let today = run.zone.to_datetime(at).date();
-            let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at, batch.keys())?;
+            let entered = batch.in_key_order().filter(|(_, handling)| *handling != Handling::Exclude);
+            let keys = entered.map(|(decided, _)| decided.entry.subject.identity.key.as_str()).collect();
+            let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at, keys)?;
             let mut logged = log_closures(transaction, run, batch, reviews, &mut entering, at)?;
             // Escalations come second, so that an item stays open when one of its rows closes and another does not.
             standings::note_escalations(transaction, run.number, &batch.items_handed_on())?;
-            for (entry, fate, circumstances) in &batch.handed_on {
-                entering.enter(&entry.subject, circumstances, *fate)?;
+            for (decided, fate) in batch.handed_on() {
+                entering.enter(&decided.entry.subject, &decided.circumstances, fate)?;
             }
             logged.novelties = entering.finish(&run.sign_off)?;
             if logged.new > 0 {
                 transaction.execute("INSERT INTO tallies VALUES (?, ?)", [run.number, logged.new as i64])?;
             }
             log_escalations(transaction, run, batch)?;
-            log_exclusions(transaction, run, &batch.exclusions, at)?;
+            log_exclusions(transaction, run, batch, at)?;
             Ok(logged)
-        })
+        })?;
+        if batch.items().len() >= ITEMS_FOR_A_CHECKPOINT {
+            self.checkpoint_meanwhile();
+        }
+        Ok(logged)
     }
 
     /// The policy with this number.
@@ -194,19 +166,19 @@ fn log_closures(
     at: Timestamp,
 ) -> rusqlite::Result<Logged> {
     let mut held = Vec::new();
-    let mut closing = Vec::with_capacity(batch.closures.len());
+    let mut closing = Vec::with_capacity(batch.items().len());
     let is_stopped = recorded_stop(transaction)?.is_some();
-    for (place, (entry, circumstances)) in batch.closures.iter().enumerate() {
+    for Decided { entry, circumstances, .. } in batch.handled(Handling::Close) {
         let subject = &entry.subject;
         let review = reviews.hold(subject).map(|review| Hold::Review(Box::new(review.clone())));
         if let Some(hold) = is_stopped.then_some(Hold::Stop).or(review) {
             entering.enter(subject, circumstances, Fate::Withheld)?;
-            held.push((place, hold));
+            held.push((entry.clone(), hold));
             continue;
         }
         let sampled = subject.identity.is_drawn(run.share);
         entering.enter(subject, circumstances, if sampled { Fate::Sampled } else { Fate::Closed })?;
-        closing.push((&**entry, sampled));
+        closing.push((entry, sampled));
     }
     let (new, sampled) = insert_closures(transaction, run.number, &closing, at)?;
     for (entry, _) in &closing {
@@ -227,13 +199,13 @@ fn insert_closures(
     let last: i64 = transaction.prepare_cached(LAST)?.query_row([], |row| row.get(0))?;
     // Every version of an item is kept: only the very same content is known already.
     let head = format!("INSERT OR IGNORE INTO closures (shared, run, sampled, at, {})", DecidedItem::COLUMNS);
-    let new = Insert { head: &head, columns: 21 }.singly(transaction, closing.len(), &|row, values| {
+    let new = Insert { head: &head, columns: 21 }.all(transaction, closing.len(), &|row, values| {
         let (entry, sampled) = closing[row];
         let subject @ Subject { identity, content, id, title, labelled_real, .. } = &entry.subject;
         values.add(params![0, run, sampled, at.as_millisecond()])?;
         values.add(params![identity.key, content, id, title, subject.milliseconds(), labelled_real])?;
-        values.add(params![entry.severity, entry.reason, entry.confidence, entry.score, entry.rule, entry.why])?;
-        values.add(params![entry.breakdown, entry.flags, entry.place, entry.item, entry.exception])
+        values.add(params![entry.confidence, entry.score])?;
+        entry.texts().iter().try_for_each(|text| values.add(params![text]))
     })?;
     let sampled: i64 = transaction.prepare_cached(SAMPLED)?.query_row([last], |row| row.get(0))?;
     Ok((new as u64, sampled as u64))
@@ -241,12 +213,11 @@ fn insert_closures(
 
 fn log_escalations(transaction: &Transaction, run: &OpenRun, batch: &Batch) -> rusqlite::Result<()> {
     let insert = Insert { head: "INSERT OR IGNORE INTO escalations", columns: 6 };
-    let keys = batch.escalations.iter().map(|own| batch.handed_on[own.place].0.subject.identity.key.as_str());
-    let order = in_key_order(keys);
-    let inserted = insert.all(transaction, order.len(), &|row, values| {
-        let Escalation { place, incident } = &batch.escalations[order[row]];
+    let escalated = Vec::from_iter(batch.in_key_order().filter(|(_, handling)| *handling == Handling::Escalate));
+    let inserted = insert.all(transaction, escalated.len(), &|row, values| {
+        let (Decided { entry, incident, .. }, _) = escalated[row];
         // A review can be undone, so only the file's own label is recorded for good.
-        let Subject { identity: Identity { key, occasion }, labelled_real, .. } = &batch.handed_on[*place].0.subject;
+        let Subject { identity: Identity { key, occasion }, labelled_real, .. } = &entry.subject;
         // Zero stands for a missing time or title, so that the same escalation is recognised when it comes again.
         let time = occasion.time.map_or(0, |time| time.seconds() * 1000);
         let title = occasion.title.unwrap_or(0) as i64;
@@ -255,15 +226,11 @@ fn log_escalations(transaction: &Transaction, run: &OpenRun, batch: &Batch) -> r
     inserted.map(drop)
 }
 
-fn log_exclusions(
-    transaction: &Transaction,
-    run: &OpenRun,
-    exclusions: &[Exclusion],
-    at: Timestamp,
-) -> rusqlite::Result<()> {
+fn log_exclusions(transaction: &Transaction, run: &OpenRun, batch: &Batch, at: Timestamp) -> rusqlite::Result<()> {
     let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO exclusions VALUES (?, ?, ?, ?, ?, ?)")?;
-    for Exclusion { subject: Subject { identity, content, id, .. }, why } in exclusions {
-        insert.execute(params![identity.key, content, id, why, run.number, at.as_millisecond()])?;
+    for Decided { entry, .. } in batch.handled(Handling::Exclude) {
+        let Subject { identity, content, id, .. } = &entry.subject;
+        insert.execute(params![identity.key, content, id, entry.why(), run.number, at.as_millisecond()])?;
     }
     Ok(())
 }

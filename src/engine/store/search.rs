@@ -151,7 +151,7 @@ impl Search {
         if self.words.is_empty() {
             return true;
         }
-        let text = format!("{} {}", entry.subject.id, entry.item).to_lowercase();
+        let text = format!("{} {}", entry.subject.id, entry.item()).to_lowercase();
         // The item is JSON, so a backslash or a quote is looked for as JSON writes it.
         self.words.iter().all(|word| text.contains(&word.to_lowercase().replace('\\', "\\\\").replace('"', "\\\"")))
     }
@@ -193,7 +193,7 @@ fn whole_day(zone: &TimeZone, day: Date) -> Option<(Timestamp, Timestamp)> {
 
 /// Whether `rule` names the detection rule that raised an item, or cutline's rule that closed it.
 fn has_rule(entry: &DecidedItem, record: &Record, rule: &str) -> bool {
-    let mut names = RULE_FIELDS.iter().filter_map(|field| record.text(field)).chain([entry.rule.clone()]);
+    let mut names = RULE_FIELDS.iter().filter_map(|field| record.text(field)).chain([entry.rule().to_owned()]);
     names.any(|name| name.eq_ignore_ascii_case(rule.trim()))
 }
 
@@ -207,7 +207,7 @@ fn meets(entry: &DecidedItem, record: &Record, selector: &Selector, scale: &Scal
 /// A field of a closure as a condition compares it. A severity is its place on the scale.
 fn compared_text(entry: &DecidedItem, record: &Record, field: &str, scale: &Scale) -> Option<String> {
     match field.parse() {
-        Ok(Role::Severity) => Some(scale.find(entry.severity.as_ref()?)?.0.to_string()),
+        Ok(Role::Severity) => Some(scale.find(entry.severity()?)?.0.to_string()),
         _ => record.text(field).or_else(|| entry.role(field)),
     }
 }
@@ -215,8 +215,8 @@ fn compared_text(entry: &DecidedItem, record: &Record, field: &str, scale: &Scal
 impl DecidedItem {
     /// The item as it was when it was decided.
     pub fn record(&self) -> Record {
-        let place = Place::Record(self.place.as_str().into(), 1);
-        Record { place, fields: serde_json::from_str(&self.item).unwrap_or_default(), fault: None }
+        let place = Place::Record(self.place().into(), 1);
+        Record { place, fields: serde_json::from_str(self.item()).unwrap_or_default(), fault: None }
     }
 
     /// What the store recorded for a role, for a condition that names no field of the item.
@@ -224,11 +224,11 @@ impl DecidedItem {
         match name.to_lowercase().as_str() {
             "id" => Some(self.subject.id.clone()),
             "title" => self.subject.title.clone(),
-            "reason" => self.reason.clone(),
+            "reason" => self.reason().map(String::from),
             "confidence" => self.confidence.map(|number| number.to_string()),
             "score" => self.score.map(|number| number.to_string()),
-            "rule" => Some(self.rule.clone()),
-            "exception" => self.exception.clone(),
+            "rule" => Some(self.rule().to_owned()),
+            "exception" => self.exception().map(String::from),
             _ => None,
         }
     }

@@ -33,8 +33,9 @@ impl Standing {
     /// Whether an escalation is evidence against a closure. `closed` is the item as it was when it was closed.
     fn of_escalation(escalated: &DecidedItem, closed: &DecidedItem) -> Standing {
         let on_evidence = [Rule::Floor, Rule::KeptByException, Rule::Verdict, Rule::Bar].map(Rule::name);
-        let has_unknown_severity = escalated.rule == Rule::Unreadable.name() && escalated.severity != closed.severity;
-        if on_evidence.contains(&escalated.rule.as_str()) || has_unknown_severity {
+        let has_unknown_severity =
+            escalated.rule() == Rule::Unreadable.name() && escalated.severity() != closed.severity();
+        if on_evidence.contains(&escalated.rule()) || has_unknown_severity {
             Standing::Escalated
         } else {
             Standing::Withheld
@@ -85,9 +86,11 @@ impl Store {
 /// Notes that a run has closed an item, whose closure the store has by now.
 pub(super) fn note_closure(connection: &Connection, run: i64, entry: &DecidedItem) -> rusqlite::Result<()> {
     const NUMBER: &str = "SELECT number FROM closures WHERE key = ? AND content = ?";
-    let Some(stamps) = Stamps::in_json(&entry.item) else { return Ok(()) };
+    const STAMPED: &str = "INSERT OR IGNORE INTO stamped_closures VALUES (?, ?)";
+    let Some(stamps) = Stamps::in_json(entry.item()) else { return Ok(()) };
     let values = params![entry.subject.identity.key, entry.subject.content];
     let closure = connection.prepare_cached(NUMBER)?.query_row(values, |row| row.get(0))?;
+    connection.prepare_cached(STAMPED)?.execute([entry.subject.content, closure])?;
     if let Some(last) = last_turn(connection, &stamps.source, &stamps.key)?
         && last.standing == Standing::Closed
         && last.closure == closure
@@ -95,7 +98,7 @@ pub(super) fn note_closure(connection: &Connection, run: i64, entry: &DecidedIte
     {
         return Ok(());
     }
-    add_turn(connection, &stamps, closure, run, Standing::Closed, &entry.why)
+    add_turn(connection, &stamps, closure, run, Standing::Closed, entry.why())
 }
 
 /// Notes which of a run's escalated items had been closed.
@@ -107,11 +110,11 @@ pub(super) fn note_escalations(connection: &Connection, run: i64, escalated: &[&
     }
     for entry in escalated {
         for (closure, closed) in closures_of(connection, entry)? {
-            let Some(stamps) = Stamps::in_json(&closed.item) else { continue };
+            let Some(stamps) = Stamps::in_json(closed.item()) else { continue };
             let standing = Standing::of_escalation(entry, &closed);
             let last = last_turn(connection, &stamps.source, &stamps.key)?;
             if last.is_none_or(|last| last.standing < standing) {
-                add_turn(connection, &stamps, closure, run, standing, &entry.why)?;
+                add_turn(connection, &stamps, closure, run, standing, entry.why())?;
             }
         }
     }
@@ -121,7 +124,7 @@ pub(super) fn note_escalations(connection: &Connection, run: i64, escalated: &[&
 /// An item's closures with their numbers, newest first. The item's stamps find them whatever field is read as the id,
 /// and its identity finds them when it comes in an export without stamps.
 fn closures_of(connection: &Connection, entry: &DecidedItem) -> rusqlite::Result<Vec<(i64, DecidedItem)>> {
-    let stamps = Stamps::in_json(&entry.item);
+    let stamps = Stamps::in_json(entry.item());
     if let Some(stamps) = &stamps
         && let Some(last) = last_turn(connection, &stamps.source, &stamps.key)?
     {
@@ -134,7 +137,7 @@ fn closures_of(connection: &Connection, entry: &DecidedItem) -> rusqlite::Result
 
 fn is_same_item(subject: &Subject, stamps: Option<&Stamps>, closed: &DecidedItem) -> bool {
     match stamps {
-        Some(own) => Stamps::in_json(&closed.item).is_some_and(|its| its.source == own.source && its.key == own.key),
+        Some(own) => Stamps::in_json(closed.item()).is_some_and(|its| its.source == own.source && its.key == own.key),
         None => subject.identity.occasion.is_same(closed.subject.identity.occasion),
     }
 }

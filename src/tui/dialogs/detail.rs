@@ -20,7 +20,7 @@ pub(crate) fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> P
     let theme = cx.theme;
     let entry = &closure.entry;
     let mut lines = facts(&closure_facts(cx, closure), width, theme);
-    let steps: Vec<Value> = serde_json::from_str(&entry.breakdown).unwrap_or_default();
+    let steps: Vec<Value> = serde_json::from_str(entry.breakdown()).unwrap_or_default();
     if !steps.is_empty() {
         let steps = steps.iter().map(stored_step).collect();
         lines.extend([Line::default(), heading("Score at the time", width, theme)]);
@@ -30,7 +30,7 @@ pub(crate) fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> P
     }
     let item = Record {
         place: Place::Record("".into(), 0),
-        fields: serde_json::from_str(&entry.item).unwrap_or_default(),
+        fields: serde_json::from_str(entry.item()).unwrap_or_default(),
         fault: None,
     };
     lines.extend([Line::default(), heading("Fields", width, theme)]);
@@ -46,12 +46,12 @@ fn closure_facts(cx: &DrawContext, closure: &Closure) -> Vec<(String, String)> {
     let run = &closure.run;
     let when = local_time(cx.evaluation, closure.at);
     let rows = [
-        ("closed", Some(format!("{when} by {}, from {}", run.stamp.who, entry.place))),
-        ("rule", Some(format!("{} · {}", entry.rule, entry.why))),
+        ("closed", Some(format!("{when} by {}, from {}", run.stamp.who, entry.place()))),
+        ("rule", Some(format!("{} · {}", entry.rule(), entry.why()))),
         ("policy", Some(format!("{} · {}", run.policy_number, run.policy.in_words))),
-        ("reason", entry.reason.clone()),
+        ("reason", entry.reason().map(String::from)),
         ("confidence", entry.confidence.map(value)),
-        ("severity", entry.severity.clone()),
+        ("severity", entry.severity().map(String::from)),
         ("sample", closure.sampled.then(|| "marked for a person to check".to_owned())),
         ("review", closure.review.as_ref().map(|review| review_in_words(cx.evaluation, review))),
     ];

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use cutline_core::parallel;
 use cutline_core::policy::{Interval, Sample};
-use cutline_core::queue::json::mentions;
+use cutline_core::queue::json::Mention;
 use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::apply::{Applied, Ending};
 use cutline_engine::explain::breakdown::number;
@@ -103,22 +103,22 @@ fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
         "title": entry.subject.title,
         "closed_at": moment(closure.at),
         "time": entry.subject.timestamp().map(moment),
-        "severity": entry.severity,
-        "reason": entry.reason,
+        "severity": entry.severity(),
+        "reason": entry.reason(),
         "confidence": entry.confidence.map(number),
         "score": entry.score.map(number),
-        "rule": entry.rule,
-        "exception": entry.exception,
-        "why": entry.why,
+        "rule": entry.rule(),
+        "exception": entry.exception(),
+        "why": entry.why(),
         "sampled": closure.sampled,
         "reopened": closure.review.as_ref().is_some_and(|review| review.reopened),
         "review": closure.review.as_ref().map(review),
         "policy": {"number": run.policy_number, "in_words": run.policy.in_words, "text": policy_text},
         "sign_off": run.sign_off.as_ref().map(sign_off),
         "applied_by": run.stamp.who,
-        "place": entry.place,
+        "place": entry.place(),
     });
-    for (key, text) in [("breakdown", &entry.breakdown), ("flags", &entry.flags), ("item", &entry.item)] {
+    for (key, text) in [("breakdown", entry.breakdown()), ("flags", entry.flags()), ("item", entry.item())] {
         line[key] = parsed(text);
     }
     line["cutline"] = json!({"key": entry.subject.sheet_key().to_string()});
@@ -178,7 +178,7 @@ struct Grounds<'a> {
 /// item has one. The lines come in runs, which are made on every core.
 pub fn escalations(entries: &[&DecidedItem]) -> Vec<Vec<u8>> {
     parallel::map_runs(entries.len(), |run| {
-        let mut lines = Vec::with_capacity(entries[run.clone()].iter().map(|entry| entry.item.len() + 320).sum());
+        let mut lines = Vec::with_capacity(entries[run.clone()].iter().map(|entry| entry.item().len() + 320).sum());
         for entry in &entries[run] {
             // A vector takes every write, and every key is text.
             _ = push_escalation(&mut lines, entry);
@@ -189,9 +189,11 @@ pub fn escalations(entries: &[&DecidedItem]) -> Vec<Vec<u8>> {
 
 /// The item is JSON already, so the further keys are written in place of its last brace.
 fn push_escalation(line: &mut Vec<u8>, entry: &DecidedItem) -> serde_json::Result<()> {
-    let mut item = Cow::Borrowed(entry.item.as_str());
+    static CUTLINE: Mention = Mention::of("\"cutline\":");
+    static RULE: Mention = Mention::of("\"rule\":");
+    let mut item = Cow::Borrowed(entry.item());
     let mut own = None;
-    if has_key(&item, "\"cutline\":") {
+    if has_key(&item, &CUTLINE) {
         let mut fields = parsed(&item);
         own = fields.as_object_mut().and_then(|fields| fields.shift_remove("cutline"));
         item = fields.to_string().into();
@@ -199,20 +201,20 @@ fn push_escalation(line: &mut Vec<u8>, entry: &DecidedItem) -> serde_json::Resul
     let fields = item.strip_suffix('}').unwrap_or("{");
     line.extend_from_slice(fields.as_bytes());
     line.extend((fields != "{").then_some(b','));
-    if !has_key(&item, "\"rule\":") {
+    if !has_key(&item, &RULE) {
         line.extend_from_slice(b"\"rule\":");
-        serde_json::to_writer(&mut *line, &entry.rule)?;
+        serde_json::to_writer(&mut *line, entry.rule())?;
         line.push(b',');
     }
     let past = entry.past.as_deref();
     let grounds = Grounds {
         id: &entry.subject.id,
-        rule: &entry.rule,
-        exception: entry.exception.as_deref(),
-        why: &entry.why,
+        rule: entry.rule(),
+        exception: entry.exception(),
+        why: entry.why(),
         score: entry.score.map(number),
-        flags: serde_json::from_str(&entry.flags).ok(),
-        place: &entry.place,
+        flags: serde_json::from_str(entry.flags()).ok(),
+        place: entry.place(),
         review: past.and_then(|past| past.review.as_ref()).map(review),
         precedent: past.map(precedent),
         own,
@@ -224,9 +226,9 @@ fn push_escalation(line: &mut Vec<u8>, entry: &DecidedItem) -> serde_json::Resul
 }
 
 /// Whether an object in compact JSON has a key at its top. `written` is the key with its quotes and its colon.
-fn has_key(object: &str, written: &str) -> bool {
-    let key = &written[1..written.len() - 2];
-    mentions(object, written)
+fn has_key(object: &str, written: &Mention) -> bool {
+    let key = &written.text[1..written.text.len() - 2];
+    written.is_in(object)
         && serde_json::from_str::<HashMap<Cow<str>, IgnoredAny>>(object).is_ok_and(|keys| keys.contains_key(key))
 }
 

@@ -83,9 +83,8 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Takes the key of every item that will be entered, which saves a look-up and a statement for most new items.
+    /// Takes the key of every item that will be entered, ascending, which saves a look-up and a statement for most new items.
     pub(super) fn expect(&mut self, mut keys: Vec<&'a str>) -> rusqlite::Result<()> {
-        keys.sort();
         let mut to_look_up = HashSet::default();
         keys.dedup_by(|key, before| {
             let is_shared = key == before;

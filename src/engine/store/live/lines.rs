@@ -149,17 +149,26 @@ impl Line {
         Ok(None)
     }
 
-    /// For each of `keys`, which ascend, whether some line has it. One look-up passes over all the keys that lie between
-    /// two of the ledger's, so new items with running ids need few.
+    /// For each of `keys`, which ascend, whether some line has it. The two lists are walked side by side, with a new
+    /// look-up wherever many of the ledger's keys lie between two of these.
     pub(super) fn which_exist(connection: &Connection, keys: &[&str]) -> rusqlite::Result<Vec<bool>> {
-        let mut next = connection.prepare_cached("SELECT key FROM ledger WHERE key >= ? ORDER BY key LIMIT 1")?;
+        /// A look-up costs about as much as stepping over this many lines.
+        const MOST_PASSED: usize = 4;
+        let mut from = connection.prepare_cached("SELECT key FROM ledger WHERE key >= ? ORDER BY key")?;
         let mut exist = vec![false; keys.len()];
         let mut place = 0;
         while let Some(key) = keys.get(place) {
-            let Some(found) = next.query_row([key], |row| row.get::<_, String>(0)).optional()? else { break };
-            while let Some(key) = keys.get(place).filter(|key| **key <= found.as_str()) {
-                exist[place] = *key == found;
-                place += 1;
+            let mut lines = from.query([key])?;
+            let mut passed = 0;
+            while passed < MOST_PASSED && place < keys.len() {
+                let Some(line) = lines.next()? else { return Ok(exist) };
+                let found = line.get_ref(0)?.as_str()?;
+                passed += 1;
+                while let Some(&key) = keys.get(place).filter(|key| **key <= found) {
+                    exist[place] = key == found;
+                    place += 1;
+                    passed = 0;
+                }
             }
         }
         Ok(exist)

@@ -6,6 +6,8 @@ use super::design::{Candidate, Solution};
 use super::examples::Examples;
 use super::lanes::{LANES, Lanes, losses_and_chances};
 
+const ROWS_IN_A_RUN: usize = 128 * LANES;
+
 /// The held-out rows of all folds, scored by the terms that are still in.
 pub(crate) struct HeldOut {
     /// One for a real row, and zero for a benign one.
@@ -45,7 +47,11 @@ impl HeldOut {
 
     fn add_fold(&mut self, candidates: &[Candidate], solution: &Solution, rows: &[usize]) {
         let effects = parallel::map(candidates.len(), |term| {
-            in_fours(rows, |row| candidates[term].block.effect(row, &solution.weights[term]))
+            // A text takes longer than all other terms together, so its rows are shared too.
+            let runs = parallel::map_items(rows.chunks(ROWS_IN_A_RUN), |run| {
+                in_fours(run, |row| candidates[term].block.effect(row, &solution.weights[term]))
+            });
+            parallel::joined(runs)
         });
         let mut log_odds = in_fours(rows, |_| solution.start);
         for of_term in &effects {

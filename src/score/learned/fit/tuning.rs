@@ -3,6 +3,7 @@
 //! The held-out loss is differentiated with respect to each term's firmness through the fit itself (Pedregosa,
 //! "Hyperparameter optimization with approximate gradient", 2016), so one more linear solve tunes all terms at once.
 
+use cutline_core::parallel;
 use cutline_core::sorting::Ordered;
 
 use super::agreement::Residual;
@@ -194,10 +195,12 @@ impl<'a> Tuner<'a> {
         let examples = self.examples;
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
         let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
-        let residuals = rows.into_iter().map(|row| {
-            let chance = chance_at(solution.log_odds(&self.candidates, row));
-            Residual::new(row, examples.real[row], chance, examples.counts[row])
-        });
+        let chances =
+            parallel::map_rows(rows.len(), |place| chance_at(solution.log_odds(&self.candidates, rows[place])));
+        let residuals = rows
+            .into_iter()
+            .zip(chances)
+            .map(|(row, chance)| Residual::new(row, examples.real[row], chance, examples.counts[row]));
         residuals.collect()
     }
 

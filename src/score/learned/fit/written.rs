@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use cutline_core::parallel;
 use cutline_core::sorting::Ordered;
 use foldhash::HashMap;
 
@@ -145,12 +146,15 @@ fn has_few_new_values(block: &Block) -> bool {
 
 /// The term, and the points that it hands to the starting value so that the term's own points average zero.
 fn term(block: &Block, weights: &[f64], required: bool, examples: &Examples) -> (Term, f64) {
-    let effects: Vec<f64> = (0..examples.len()).map(|row| block.effect(row, weights) * POINTS_PER_LOG_ODDS).collect();
+    let (effects, items) = parallel::join(
+        || parallel::map_rows(examples.len(), |row| block.effect(row, weights) * POINTS_PER_LOG_ODDS),
+        || block.items(0..examples.len(), examples),
+    );
     let mean = average(effects.iter().copied(), examples);
     let worth = average(effects.iter().map(|effect| (effect - mean).abs()), examples);
     let is_centred = matches!(block.kind, TermKind::Category | TermKind::Number);
     let handed = if is_centred { mean } else { 0.0 };
-    let listed = listed(block, weights, handed, examples);
+    let listed = listed(block, weights, &items, handed, examples);
     let term = Term {
         kind: block.kind,
         fields: block.fields.clone(),
@@ -167,10 +171,15 @@ fn term(block: &Block, weights: &[f64], required: bool, examples: &Examples) -> 
 }
 
 /// The values that are worth their line, each with its points less those `handed` to the starting value.
-fn listed(block: &Block, weights: &[f64], handed: f64, examples: &Examples) -> HashMap<Box<str>, Listing> {
-    let items = block.items(0..examples.len(), examples);
+fn listed(
+    block: &Block,
+    weights: &[f64],
+    items: &[[f64; 2]],
+    handed: f64,
+    examples: &Examples,
+) -> HashMap<Box<str>, Listing> {
     let is_listed = match block.kind {
-        TermKind::Text => telling_terms(block, weights, &items),
+        TermKind::Text => telling_terms(block, weights, items),
         TermKind::Pair => weights.iter().map(|&weight| points_of(weight, 0.0).abs() >= LEAST_PAIR_POINTS).collect(),
         _ => vec![true; weights.len()],
     };

@@ -74,7 +74,7 @@ impl Checking {
         let entry = &closure.entry;
         let is_miss = *judgement == Judgement::Real;
         let miss = if is_miss { ", so it was MISSED" } else { "" };
-        let said = entry.reason.as_ref().map(|reason| format!(" The triager said: \"{reason}\"")).unwrap_or_default();
+        let said = entry.reason().map(|reason| format!(" The triager said: \"{reason}\"")).unwrap_or_default();
         let call = cx.terms.judgement(*judgement);
         let text = format!("{} was {call}{miss}. {} undoes that.{said}", entry.subject.id, cx.key(Action::Undo));
         wrapped(&text, width, if is_miss { cx.theme.bad() } else { cx.theme.quiet() })

@@ -297,7 +297,7 @@ fn write_closure(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], closure: &
     let when = local_time(cx.evaluation, closure.at);
     let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
     let title = entry.subject.title.as_deref().unwrap_or_default();
-    let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
+    let reason = entry.reason().filter(|_| is_open).unwrap_or_default();
     let skipped = skipped.map(|why| format!("not pushed: {why}"));
     let remark = skipped.as_deref().map_or((reason, theme.quiet()), |text| (text, theme.caution()));
     let cells = [
