@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use mail_parser::decoders::html::html_to_text;
+use memchr::memchr;
 use regex::Regex;
 
 fn pattern(source: &str) -> Regex {
@@ -26,8 +27,8 @@ const DEEPEST_QUOTE: usize = 8;
 
 /// Whether a field holds markup, as a help desk's export does, rather than plain text that mentions a tag.
 pub fn is_markup(text: &str) -> bool {
-    let may_be_markup = text.starts_with('<') && text.ends_with('>') || !text.contains('\n');
-    may_be_markup && text.contains('<') && has_breaks(text)
+    let may_be_markup = text.starts_with('<') && text.ends_with('>') || memchr(b'\n', text.as_bytes()).is_none();
+    may_be_markup && memchr(b'<', text.as_bytes()).is_some() && has_breaks(text)
 }
 
 /// Whether a text has a tag that ends a line or a paragraph.

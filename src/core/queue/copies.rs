@@ -131,6 +131,7 @@ impl Queue {
             return Ok(self.copy_fingerprints()?.iter().flat_map(|texts| places_of_equal(texts)).collect());
         }
         let Some(Bodies { field, texts }) = self.bodies()? else { return Ok(Vec::new()) };
+        self.bodies = Some((field.clone(), texts.clone()));
         let (copies, stock): (Vec<_>, Vec<_>) =
             places_of_equal(&texts).into_iter().partition(|rows| self.may_be_one_item(rows));
         if stock.iter().flatten().any(|&row| self.truth[row as usize] != Truth::Benign) {
@@ -168,6 +169,9 @@ impl Queue {
     }
 
     fn fingerprints_of(&self, sign: Sign, field: &str) -> Result<Column<u64>> {
+        if let Some((_, texts)) = self.bodies.as_ref().filter(|(known, _)| sign == Sign::Body && known == field) {
+            return Ok(texts.clone());
+        }
         let parts = self.scan(&[field.to_owned()], |_, table| {
             let mut spelling = Vec::new();
             Ok(Vec::from_iter(table.columns[0].iter().map(|&cell| sign.fingerprint(cell, &mut spelling))))

@@ -53,6 +53,8 @@ pub struct Queue {
     pub last_ids: Column<u64>,
     /// Reading the queue showed that no id repeats.
     pub has_distinct_ids: bool,
+    /// The field that holds the items' bodies, and their fingerprints, once the search for copies has taken them.
+    pub bodies: Option<(String, Column<u64>)>,
     /// Rows with one id are updates of one item, whatever their times and titles.
     pub rows_are_updates: bool,
     pub id_rules: Arc<IdRules>,
@@ -170,6 +172,7 @@ impl Queue {
             weight: maybe(&self.weight, rows),
             last_ids: if self.last_ids.len() == self.len() { pick(&self.last_ids, rows) } else { Column::default() },
             has_distinct_ids: self.has_distinct_ids,
+            bodies: self.bodies.as_ref().map(|(field, texts)| (field.clone(), pick(texts, rows))),
             rows_are_updates: self.rows_are_updates,
             id_rules: self.id_rules.clone(),
             labels: maybe(&self.labels, rows),

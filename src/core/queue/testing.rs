@@ -51,6 +51,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         weight: None,
         last_ids: Arc::default(),
         has_distinct_ids: false,
+        bodies: None,
         rows_are_updates: false,
         id_rules: Default::default(),
         labels: None,

@@ -65,7 +65,9 @@ impl Illegible {
 /// Whether a text holds an encrypted block, or is mostly Base64. A block that a reply quotes does not count.
 pub(crate) fn is_encrypted(text: &str) -> bool {
     let mut encoded_bytes = 0;
-    for line in text.lines().map(str::trim) {
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let line = text[std::mem::replace(&mut start, end + 1)..end].trim();
         if line.strip_prefix("-----BEGIN ").is_some_and(|kind| ARMOUR.iter().any(|known| kind.starts_with(known))) {
             return true;
         }

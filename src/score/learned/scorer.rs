@@ -43,9 +43,11 @@ pub(crate) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Res
     let lacking = unseen.into_iter().find(|field| queue.find_field(field).is_none());
     let mut signals = Vec::new();
     let mut messages = None;
-    if let Some(version) = card.learned.as_deref().and_then(signals::version_read_by) {
-        let model = signals::model(queue, version)?;
-        signals = signals::read(&model, queue)?;
+    if let Some(learned) = &card.learned
+        && let Some(version) = signals::version_read_by(learned)
+    {
+        let model;
+        (model, signals) = signals::read(queue, version, signals::skips_urgency(learned))?;
         names.extend(signals::names(version));
         messages = Some(model);
     }

@@ -16,8 +16,9 @@ const EARLIEST: u32 = 2;
 
 /// The message model's score for a message as it arrives. A fit starts from it.
 pub(super) const URGENCY: &str = "urgency";
+const TONE: &str = "sentiment_intensity";
 /// The signals that depend on the message alone, and not on its thread or the clock.
-const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", "sentiment_intensity"];
+const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", TONE];
 /// Where the ranges of the urgency begin. They do not come from the labelled messages, since a few of those span little
 /// of the scale. Most messages score low, so the ranges are finest there.
 pub const URGENCY_EDGES: [f64; 27] = [
@@ -70,8 +71,29 @@ fn fields_holding(card: &Scorecard, parts: &[&str], fields: &[String]) -> Vec<St
     fields.iter().filter(|field| names.iter().any(|name| same_name(name, field))).cloned().collect()
 }
 
-/// One version of the message model, with the queue's messages read.
-pub fn model(queue: &Queue, version: u32) -> Result<Model> {
+/// Whether a model reads neither the urgency nor the tone. Finding those takes a third of the time to read a message.
+pub(super) fn skips_urgency(learned: &Learned) -> bool {
+    !learned.terms.iter().flat_map(|term| &term.fields).any(|input| matches!(signal_of(input), Some(URGENCY | TONE)))
+}
+
+/// One version of the message model, with the queue's messages read. The columns have an input each, in the order of
+/// [`names`]. NaN stands for a message with no text, and fills the urgency and the tone when those are skipped.
+pub fn read(queue: &Queue, version: u32, skips_urgency: bool) -> Result<(Model, Vec<Vec<f64>>)> {
+    let model = model(queue, version, skips_urgency)?;
+    let skipped = vec![f64::NAN; queue.len()];
+    let mut columns = Vec::new();
+    for signal in SIGNALS {
+        columns.push(if skips_urgency && signal == TONE {
+            skipped.clone()
+        } else {
+            strengths(&model, signal, queue.len())?
+        });
+    }
+    columns.push(if skips_urgency { skipped } else { urgencies(&model, queue)? });
+    Ok((model, columns))
+}
+
+fn model(queue: &Queue, version: u32, skips_urgency: bool) -> Result<Model> {
     let context = Context {
         now: Timestamp::UNIX_EPOCH,
         at_arrival: true,
@@ -82,6 +104,7 @@ pub fn model(queue: &Queue, version: u32) -> Result<Model> {
         earlier: None,
         mapping: Default::default(),
         explains_all: false,
+        skips_urgency,
     };
     let card = card(version)?.edited(|file| {
         // The learned model judges a text's language by its own vocabulary.
@@ -94,15 +117,9 @@ pub fn model(queue: &Queue, version: u32) -> Result<Model> {
     Model::prepare(card.into(), queue, &context)
 }
 
-/// A column for each input, in the order of [`names`]. NaN stands for a message with no text.
-pub fn read(model: &Model, queue: &Queue) -> Result<Vec<Vec<f64>>> {
-    let mut columns = Vec::new();
-    for signal in SIGNALS {
-        columns.push(strengths(model, signal, queue.len())?);
-    }
+fn urgencies(model: &Model, queue: &Queue) -> Result<Vec<f64>> {
     let scored = model.score(queue)?;
-    columns.push((0..queue.len()).map(|row| scored.score_of(row).unwrap_or(f64::NAN)).collect());
-    Ok(columns)
+    Ok((0..queue.len()).map(|row| scored.score_of(row).unwrap_or(f64::NAN)).collect())
 }
 
 fn strengths(model: &Model, signal: &str, rows: usize) -> Result<Vec<f64>> {

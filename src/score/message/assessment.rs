@@ -103,8 +103,12 @@ impl Assessment {
         Assessment {
             needs_as_helper: may_help.then(|| settings.needs.find_as_helper(written)).flatten(),
             marker,
-            deadline: most_pressing(texts, subject_share, times, settings),
-            sentiment: sentiment::read(&settings.sentiment, written, settings.version),
+            deadline: if settings.skips_urgency { None } else { most_pressing(texts, subject_share, times, settings) },
+            sentiment: sentiment::read(
+                &settings.sentiment,
+                if settings.skips_urgency { &[] } else { written },
+                settings.version,
+            ),
             needs,
             bulk: genre.bulk,
         }

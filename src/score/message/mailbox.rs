@@ -68,7 +68,8 @@ pub(super) struct Finding {
 
 /// Assesses every message, and then joins the messages into threads.
 pub(super) fn read(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Mailbox> {
-    let settings = Settings::of(card)?;
+    let mut settings = Settings::of(card)?;
+    settings.skips_urgency = context.skips_urgency;
     let fields = Fields::new(card, queue, &context.mapping, settings.version)?;
     let lacks_body = !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none());
     if settings.version != Version::One {

@@ -40,6 +40,9 @@ pub(crate) struct Settings {
     priority: BTreeMap<String, Tiers>,
     #[serde(default, rename = "route")]
     pub(crate) routes: Vec<Route>,
+    /// As in the [`crate::Context`]. No file can say it.
+    #[serde(skip)]
+    pub(crate) skips_urgency: bool,
 }
 
 /// Where the messages that meet a condition should go. The first route that matches counts.

@@ -46,6 +46,7 @@ impl Inbox {
         let now = NOW.parse().unwrap();
         let context = Context {
             explains_all: false,
+            skips_urgency: false,
             now,
             at_arrival: false,
             zone: TimeZone::UTC,

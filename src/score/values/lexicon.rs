@@ -92,7 +92,7 @@ impl Lexicon {
         for word in keyed_words(text) {
             let entry = self.words.get(&word.key);
             let knowledge = if let Some(entry) = entry {
-                found.places.extend_from_slice(&self.places[entry.places.start as usize..entry.places.end as usize]);
+                append_first(&self.places[entry.places.start as usize..], entry.places.len(), &mut found.places);
                 entry.knowledge
             } else {
                 spelling.clear();
@@ -113,6 +113,18 @@ impl Lexicon {
     }
 }
 
+/// Appends the first `count` of `places`. A copy of a fixed length needs no call, so a few more are copied and dropped.
+#[inline(always)]
+fn append_first(places: &[u32], count: usize, found: &mut Vec<u32>) {
+    const USUAL: usize = 12;
+    let length = found.len() + count;
+    match places.first_chunk::<USUAL>() {
+        Some(usual) if count <= USUAL => found.extend_from_slice(usual),
+        _ => found.extend_from_slice(&places[..count]),
+    }
+    found.truncate(length);
+}
+
 /// Appends the places of a word's listed `pieces`.
 fn find_pieces(
     pieces: &HashMap<WordKey, u32>,
@@ -122,9 +134,9 @@ fn find_pieces(
 ) -> WordKnowledge {
     let before = places.len();
     let mut all = 0;
-    cutter.each_piece(word, |_, piece| {
+    cutter.each_key(word, |piece| {
         all += 1;
-        places.extend(pieces.get(&WordKey::of(piece)));
+        places.extend(pieces.get(&piece));
     });
     WordKnowledge {
         is_listed: false,

@@ -17,7 +17,7 @@ pub fn without_markup(text: &str) -> Cow<'_, str> {
 pub(crate) fn unescaped(text: &str) -> Cow<'_, str> {
     let mut plain = String::new();
     let mut copied = 0;
-    for (start, _) in text.match_indices('&') {
+    for start in memchr::memchr_iter(b'&', text.as_bytes()) {
         let Some(entity) = entity_at(&text[start..]) else { continue };
         plain.push_str(&text[copied..start]);
         add_html_token(&mut plain, entity.as_bytes(), false);

@@ -30,7 +30,7 @@ pub use markup::without_markup;
 pub use numbers::names_a_position;
 pub use reading::ReadingRules;
 pub use shape::{Shape, names_incident};
-pub(crate) use shares::{FoundTerms, damped_counts};
+pub(crate) use shares::{FoundTerms, Share, damped_counts};
 pub use tags::{note_in, tags_in, without_tags};
 pub(crate) use word_key::{WordKey, ascii_word_length, small_letters};
 pub use words::{CountedWords, Token, each_term, each_word_and_pair};

@@ -12,6 +12,7 @@ use super::numbers::{are_written_as_codes, names_a_code};
 use super::words::{word_spans, words_in_span};
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
+const MOST_ENTRIES: usize = 40;
 const MOSTLY: f64 = 0.8;
 const NEARLY_ALL: f64 = 0.95;
 
@@ -127,14 +128,16 @@ impl Shape {
     fn of_texts(filled: &Filled) -> Shape {
         let words = filled.mean(count_words);
         let spaces = filled.mean(|text| text.bytes().take(400).filter(u8::is_ascii_whitespace).count());
-        let entries_each = filled.mean(|text| entries(text).take(40).count());
         let distinct = filled.values.len();
         let is_bracketed = filled.share(|text| text.starts_with('[') && text.ends_with(']')) >= MOSTLY;
         // A sentence has commas too, with many words between them.
         let is_delimited = distinct > 8
+            && spaces < 1.5 * MOST_ENTRIES as f64
             && filled.share(|text| entries(text).nth(1).is_some()) >= 0.1
-            && spaces < 1.5 * entries_each
-            && words < 4.0 * entries_each;
+            && {
+                let entries_each = filled.mean(|text| entries(text).take(MOST_ENTRIES).count());
+                spaces < 1.5 * entries_each && words < 4.0 * entries_each
+            };
         let has_sentences = words >= 2.0 && (spaces >= 1.5 || filled.share(str::is_ascii) < 0.5);
         if is_bracketed || is_delimited {
             Shape::List

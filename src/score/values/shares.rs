@@ -22,6 +22,15 @@ pub(crate) struct FoundTerms {
     pub terms: usize,
 }
 
+/// How much one listed term counts in a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Share {
+    pub place: u32,
+    pub share: f32,
+    /// How many listed words and pairs come before the term's first place. A word and its pieces have the same number.
+    pub word: u32,
+}
+
 impl FoundTerms {
     pub(crate) fn clear(&mut self) {
         self.places.clear();
@@ -51,28 +60,34 @@ impl FoundTerms {
         damped_counts(self.places.clone())
     }
 
-    /// Each distinct place with its share under the latest rules. Equal shares are neighbours.
-    pub(crate) fn distinct_shares(&self) -> Vec<(u32, f32)> {
-        let mut once = vec![0; self.places.len()];
+    /// Each distinct place with its share under the latest rules. Equal shares are neighbours, in the order of the text.
+    /// The places from `first_piece` on are those of pieces.
+    pub(crate) fn distinct_shares(&self, first_piece: u32) -> Vec<Share> {
+        let length = self.length();
+        let single = Share { place: 0, share: (1.0 / length) as f32, word: 0 };
+        let mut shares = vec![single; self.places.len()];
+        let mut words = vec![0; self.places.len()];
         let mut repeated = vec![0; self.places.len()];
         let mut lengths = [0; 2];
         self.with_counts(|counts| {
+            let mut word = 0;
             // Each place is written to both lists, and kept by moving on, since a branch would be mispredicted.
-            for &place in &self.places {
+            for (at, &place) in self.places.iter().enumerate() {
                 let times = std::mem::take(&mut counts[place as usize]);
-                once[lengths[0]] = place;
-                repeated[lengths[1]] = u64::from(times) << 32 | u64::from(place);
+                shares[lengths[0]] = Share { place, word, ..single };
+                repeated[lengths[1]] = u64::from(times) << 32 | at as u64;
                 lengths = [lengths[0] + usize::from(times == 1), lengths[1] + usize::from(times > 1)];
+                words[at] = word;
+                word += u32::from(place < first_piece);
             }
         });
         let repeated = &mut repeated[..lengths[1]];
         repeated.sort_unstable();
-        let length = self.length();
-        let mut shares = Vec::with_capacity(lengths[0] + lengths[1]);
-        shares.extend(once[..lengths[0]].iter().map(|&place| (place, (1.0 / length) as f32)));
+        shares.truncate(lengths[0]);
         for alike in repeated.chunk_by(|a, b| a >> 32 == b >> 32) {
             let share = (damped((alike[0] >> 32) as u32) / length) as f32;
-            shares.extend(alike.iter().map(|&key| (key as u32, share)));
+            let firsts = alike.iter().map(|&key| key as u32 as usize);
+            shares.extend(firsts.map(|at| Share { place: self.places[at], share, word: words[at] }));
         }
         shares
     }
@@ -134,7 +149,9 @@ mod tests {
     fn a_repeated_term_counts_one_plus_its_logarithm() {
         let found = FoundTerms { places: vec![7, 2, 7, 7], terms: 180 };
         let thrice = 1.0 + 3.0_f64.ln();
-        assert_eq!(found.distinct_shares(), [(2, 0.5), (7, (thrice / 2.0) as f32)]);
+        let expected =
+            [Share { place: 2, share: 0.5, word: 0 }, Share { place: 7, share: (thrice / 2.0) as f32, word: 0 }];
+        assert_eq!(found.distinct_shares(5), expected);
         let unit = (thrice * thrice + 1.0).sqrt();
         assert_eq!(Vec::from_iter(found.unit_shares()), [(2, 1.0 / unit), (7, thrice / unit)]);
         for (rules, length) in [(ReadingRules::Two, 2.0), (ReadingRules::One, thrice.hypot(1.0))] {

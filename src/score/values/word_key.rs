@@ -23,6 +23,13 @@ impl WordKey {
         WordKey(u128::from_le_bytes(bytes))
     }
 
+    /// The key of a word of at most eight bytes.
+    #[inline(always)]
+    pub(crate) fn of_bytes<const N: usize>(word: [u8; N]) -> WordKey {
+        let bytes = word.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte));
+        WordKey(u128::from(bytes) | (N as u128) << 120)
+    }
+
     /// The key of a word of `text` in lower case, if that is quick to make: the word is short, all ASCII, and not at the
     /// text's very end.
     #[inline(always)]

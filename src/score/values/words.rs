@@ -262,6 +262,23 @@ pub(crate) struct Cutter {
 }
 
 impl Cutter {
+    /// The key of each piece that [`Cutter::each_piece`] gives. Those of a word in ASCII are made without being spelt.
+    #[inline]
+    pub(crate) fn each_key(&mut self, word: &str, mut visit: impl FnMut(WordKey)) {
+        const EDGE: u8 = STAR as u8;
+        let bytes = word.as_bytes();
+        match (bytes, bytes) {
+            (&[a, b, c, ..], &[.., x, y, z]) if bytes.iter().all(u8::is_ascii_alphabetic) => {
+                visit(WordKey::of_bytes([a, b, c, EDGE]));
+                for &[a, b, c, d] in bytes.array_windows() {
+                    visit(WordKey::of_bytes([EDGE, a, b, c, d, EDGE]));
+                }
+                visit(WordKey::of_bytes([EDGE, x, y, z]));
+            }
+            _ => self.each_piece(word, |_, piece| visit(WordKey::of(piece))),
+        }
+    }
+
     /// `word` is one that [`each_word_and_pair`] gave.
     #[inline]
     pub(crate) fn each_piece(&mut self, word: &str, mut visit: impl FnMut(Token, &str)) {

@@ -256,7 +256,7 @@ impl Fields {
             prose.into_iter().map(|((field, _), column)| (field.clone(), self.untagged(field, column.into()))).unzip();
         inputs.push(FieldInput { fields: prose_fields, values: Values::Texts(prose) });
         if !self.signals.is_empty() {
-            let columns = signals::read(&signals::model(queue, signals::LATEST)?, queue)?;
+            let (_, columns) = signals::read(queue, signals::LATEST, false)?;
             let named = signals::names(signals::LATEST).into_iter().zip(columns);
             let named = named.filter(|(name, _)| self.signals.contains(name));
             inputs.extend(

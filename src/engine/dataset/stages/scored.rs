@@ -111,6 +111,7 @@ fn context_of(draft: &Draft, at_arrival: bool, earlier: Option<Arc<EarlierBatche
         earlier,
         mapping: Arc::new(draft.mapping.clone()),
         explains_all: request.mode == Mode::List,
+        skips_urgency: false,
     }
 }
 

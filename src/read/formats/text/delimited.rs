@@ -287,12 +287,18 @@ fn cell<'a>(raw: &'a str, arena: &'a Bump) -> Cell<'a> {
 #[inline(never)]
 fn unquoted<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
     match raw.as_bytes() {
-        [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => &raw[1..raw.len() - 1],
+        [b'"', inner @ .., b'"'] if !has_quote(inner) => &raw[1..raw.len() - 1],
         _ => match unquote(raw) {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => arena.alloc_str(&text),
         },
     }
+}
+
+/// The standard search is quicker for a short cell, and several times slower for a long one.
+#[inline]
+fn has_quote(bytes: &[u8]) -> bool {
+    if bytes.len() < 16 { bytes.contains(&b'"') } else { memchr::memchr(b'"', bytes).is_some() }
 }
 
 impl Layout for Delimited {

@@ -230,7 +230,9 @@ pub(crate) fn is_empty(cell: &str) -> bool {
 pub(crate) fn unquote(cell: &str) -> Cow<'_, str> {
     let Some(mut rest) = cell.strip_prefix('"') else { return Cow::Borrowed(cell) };
     let mut text = String::new();
-    while let Some((before, after)) = rest.split_once('"') {
+    while let Some(quote) = memchr(b'"', rest.as_bytes()) {
+        let before = &rest[..quote];
+        let after = &rest[quote + 1..];
         if text.is_empty() && after.is_empty() {
             return Cow::Borrowed(before);
         }

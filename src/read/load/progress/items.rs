@@ -233,6 +233,7 @@ impl<'a> LoadInProgress<'a> {
             weight: column(&roles, Role::Weight, batch.weight),
             last_ids: column(&roles, Role::Id, batch.last_ids).unwrap_or_default(),
             has_distinct_ids: batch.running_ids.is_some(),
+            bodies: None,
             rows_are_updates: mapping.rows_are_updates(),
             id_rules: Arc::new(IdRules { scope: self.loader.id_scope(), ..IdRules::default() }),
             labels: None,

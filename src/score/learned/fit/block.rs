@@ -1,5 +1,11 @@
 //! Lays out one term for fitting: makes its weights from a field's values, and ties each weight to a parent.
 
+use std::ops::AddAssign;
+use std::sync::LazyLock;
+
+use cutline_core::parallel;
+
+use super::bundles::Bundles;
 use super::examples::{Examples, FieldInput, Values};
 use super::penalty::ZERO;
 use super::ranges::{edges_for, ranges};
@@ -75,58 +81,87 @@ impl Block {
         }
     }
 
-    /// For each weight, the benign and the real items among `rows` that have its value.
-    pub(crate) fn items(&self, rows: impl Iterator<Item = usize>, examples: &Examples) -> Vec<[f64; 2]> {
-        let mut items = vec![[0.0; 2]; self.weights.len()];
-        for row in rows {
-            let kind = usize::from(examples.real[row]);
-            match &self.uses {
-                Uses::One { places, .. } => items[usize::from(places[row])][kind] += examples.counts[row],
-                Uses::Many { .. } => self.each_use(row, |place, _| items[place as usize][kind] += examples.counts[row]),
-            }
+    /// Those of a text. Other terms have none.
+    pub(crate) fn bundles(&self) -> &Bundles {
+        static NONE: LazyLock<Bundles> = LazyLock::new(Bundles::default);
+        match &self.uses {
+            Uses::One { .. } => &NONE,
+            Uses::Many { bundles, .. } => bundles,
         }
-        items
     }
 
-    /// Calls `visit` with the place and the factor of each weight that a row uses.
+    /// For each weight, the sum of `amount` over the benign rows that have its value, and that over the real rows.
+    pub(crate) fn sums_by_kind<T: Copy + Default + AddAssign>(
+        &self,
+        amounts: impl Iterator<Item = (usize, T)>,
+        examples: &Examples,
+    ) -> [Vec<T>; 2] {
+        let bundles = self.bundles();
+        let mut sums = [(); 2].map(|()| vec![T::default(); self.weights.len() + bundles.len()]);
+        for (row, amount) in amounts {
+            let of_kind = &mut sums[usize::from(examples.real[row])][..];
+            match &self.uses {
+                Uses::One { places, .. } => of_kind[usize::from(places[row])] += amount,
+                Uses::Many { .. } => self.each_use(row, |slot, _| of_kind[slot as usize] += amount),
+            }
+        }
+        sums.map(|sums| bundles.hand_on(sums))
+    }
+
+    /// For each weight, the benign and the real items among `rows` that have its value.
+    pub(crate) fn items(&self, rows: impl Iterator<Item = usize>, examples: &Examples) -> Vec<[f64; 2]> {
+        let [benign, real] = self.sums_by_kind(rows.map(|row| (row, examples.counts[row])), examples);
+        benign.into_iter().zip(real).map(Into::into).collect()
+    }
+
+    /// Calls `visit` with each slot that a row uses, and its factor. Without bundles, a slot is a weight's place.
     #[inline]
     pub(crate) fn each_use(&self, row: usize, mut visit: impl FnMut(u32, f32)) {
         match &self.uses {
             Uses::One { places, usual } if places[row] == *usual => {}
             Uses::One { places, .. } => visit(places[row].into(), 1.0),
-            Uses::Many { codes, factors } => {
-                for &(place, factor) in &factors[codes[row] as usize] {
-                    visit(place, factor);
+            Uses::Many { codes, factors, .. } => {
+                for &(slot, factor) in &factors[codes[row] as usize] {
+                    visit(slot, factor);
                 }
             }
         }
     }
 
-    /// Appends what [`Block::each_use`] visits, with the places counted from `first`.
+    /// Appends what [`Block::each_use`] visits, with the weights counted from `first` and the bundles from `first_bundle`.
     #[inline]
-    pub(crate) fn append_uses(&self, row: usize, first: u32, uses: &mut Vec<(u32, f32)>) {
+    pub(crate) fn append_uses(&self, row: usize, first: u32, first_bundle: u32, uses: &mut Vec<(u32, f32)>) {
         match &self.uses {
             Uses::One { .. } => self.each_use(row, |place, factor| uses.push((first + place, factor))),
-            Uses::Many { codes, factors } => {
-                uses.extend(factors[codes[row] as usize].iter().map(|&(place, factor)| (first + place, factor)));
+            Uses::Many { codes, factors, .. } => {
+                let weights = self.weights.len() as u32;
+                uses.extend(factors[codes[row] as usize].iter().map(|&(slot, factor)| {
+                    (slot + std::hint::select_unpredictable(slot < weights, first, first_bundle - weights), factor)
+                }));
             }
         }
     }
 
-    /// The most weights that these rows use in all.
+    /// The most slots that these rows use in all.
     pub(crate) fn most_uses(&self, rows: impl ExactSizeIterator<Item = usize>) -> usize {
         match &self.uses {
             Uses::One { .. } => rows.len(),
-            Uses::Many { codes, factors } => rows.map(|row| factors[codes[row] as usize].len()).sum(),
+            Uses::Many { codes, factors, .. } => rows.map(|row| factors[codes[row] as usize].len()).sum(),
         }
     }
 
-    /// What the term adds to a row's log-odds.
-    #[inline]
-    pub(crate) fn effect(&self, row: usize, weights: &[f64]) -> f64 {
-        let mut sum = self.expected(row);
-        self.each_use(row, |place, factor| sum += weights[place as usize] * f64::from(factor));
-        sum
+    /// What the term adds to the log-odds of each of `rows`.
+    pub(crate) fn effects(&self, rows: &[usize], weights: &[f64]) -> Vec<f64> {
+        const ROWS_IN_A_RUN: usize = 512;
+        let by_slot = self.bundles().added_up(weights);
+        parallel::joined(parallel::map_items(rows.chunks(ROWS_IN_A_RUN), |run| {
+            let effects = run.iter().map(|&row| {
+                let mut sum = self.expected(row);
+                self.each_use(row, |slot, factor| sum += by_slot[slot as usize] * f64::from(factor));
+                sum
+            });
+            effects.collect()
+        }))
     }
 
     /// The share of rows that have a value.
@@ -137,7 +172,7 @@ impl Block {
                 let filled = places.iter().filter(|&&place| Some(place.into()) != blank).count();
                 filled as f64 / places.len() as f64
             }
-            Uses::Many { codes, factors } => {
+            Uses::Many { codes, factors, .. } => {
                 let filled = codes.iter().filter(|&&code| !factors[code as usize].is_empty()).count();
                 filled as f64 / codes.len() as f64
             }

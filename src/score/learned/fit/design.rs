@@ -69,13 +69,15 @@ impl Solution {
         Solution { start: flat[0], weights: places(candidates).map(|places| flat[places].to_vec()).collect() }
     }
 
-    /// What each candidate adds to a row's log-odds.
-    pub(crate) fn effects(&self, candidates: &[Candidate], row: usize) -> impl Iterator<Item = f64> {
-        candidates.iter().zip(&self.weights).map(move |(candidate, weights)| candidate.block.effect(row, weights))
-    }
-
-    pub(crate) fn log_odds(&self, candidates: &[Candidate], row: usize) -> f64 {
-        self.start + self.effects(candidates, row).sum::<f64>()
+    /// The log-odds of each of `rows`.
+    pub(crate) fn log_odds(&self, candidates: &[Candidate], rows: &[usize]) -> Vec<f64> {
+        let mut sums = vec![0.0; rows.len()];
+        for (candidate, weights) in candidates.iter().zip(&self.weights) {
+            for (sum, effect) in sums.iter_mut().zip(candidate.block.effects(rows, weights)) {
+                *sum += effect;
+            }
+        }
+        sums.into_iter().map(|sum| self.start + sum).collect()
     }
 }
 
@@ -153,14 +155,23 @@ fn equal_work<'r>(
 fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[(usize, HeldOutBy)]) -> Rows {
     let firsts: Vec<u32> = places(candidates).map(|places| places.start as u32).collect();
     let most_uses = candidates.iter().map(|candidate| candidate.block.most_uses(rows.iter().map(|(row, _)| *row)));
-    let mut part = Rows::with_capacity(rows.len() + most_uses.sum::<usize>());
+    let mut part = Rows::with_capacity(rows.len(), most_uses.sum::<usize>());
     let starts: Vec<&Candidate> = candidates.iter().filter(|candidate| candidate.block.is_start).collect();
+    let mut first_bundles = Vec::new();
+    let mut next_slot = places(candidates).last().map_or(1, |last| last.end) as u32;
+    for (candidate, &first) in candidates.iter().zip(&firsts) {
+        first_bundles.push(next_slot);
+        for places in candidate.block.bundles().iter() {
+            part.push_bundle(places.map(|place| first + place));
+            next_slot += 1;
+        }
+    }
     let mut uses = Vec::new();
     for &(row, held_out_by) in rows {
         uses.clear();
         uses.push((0, 1.0));
-        for (candidate, &first) in candidates.iter().zip(&firsts) {
-            candidate.block.append_uses(row, first, &mut uses);
+        for ((candidate, &first), &first_bundle) in candidates.iter().zip(&firsts).zip(&first_bundles) {
+            candidate.block.append_uses(row, first, first_bundle, &mut uses);
         }
         let offset = starts.iter().map(|candidate| candidate.block.expected(row)).sum::<f64>() as f32;
         part.push(Example { real: examples.real[row], count: examples.counts[row] as f32, offset, held_out_by }, &uses);
@@ -176,14 +187,9 @@ fn stiffening(block: &Block, examples: &Examples, rows: &[(usize, HeldOutBy)]) -
     }
     // Each of these has the benign items, and then the real ones.
     let mut totals = [Lanes::ZERO; 2];
-    let mut items = [(); 2].map(|()| vec![Lanes::ZERO; block.weights.len()]);
-    for &(row, held_out_by) in rows {
-        let kind = usize::from(examples.real[row]);
-        let count = held_out_by.fitting() * examples.counts[row] as f32;
-        let of_kind = &mut items[kind][..];
-        totals[kind] += count;
-        block.each_use(row, |place, _| of_kind[place as usize] += count);
-    }
+    let counts = rows.iter().map(|&(row, held_out_by)| (row, held_out_by.fitting() * examples.counts[row] as f32));
+    let counts = counts.inspect(|&(row, count)| totals[usize::from(examples.real[row])] += count);
+    let items = block.sums_by_kind(counts, examples);
     let rate = totals[1] / (totals[0] + totals[1]);
     let factors = items[0].iter().zip(&items[1]).map(|(&benign, &real)| {
         let all = benign + real;

@@ -6,8 +6,6 @@ use super::design::{Candidate, Solution};
 use super::examples::Examples;
 use super::lanes::{LANES, Lanes, losses_and_chances};
 
-const ROWS_IN_A_RUN: usize = 128 * LANES;
-
 /// The held-out rows of all folds, scored by the terms that are still in.
 pub(crate) struct HeldOut {
     /// One for a real row, and zero for a benign one.
@@ -47,11 +45,8 @@ impl HeldOut {
 
     fn add_fold(&mut self, candidates: &[Candidate], solution: &Solution, rows: &[usize]) {
         let effects = parallel::map(candidates.len(), |term| {
-            // A text takes longer than all other terms together, so its rows are shared too.
-            let runs = parallel::map_items(rows.chunks(ROWS_IN_A_RUN), |run| {
-                in_fours(run, |row| candidates[term].block.effect(row, &solution.weights[term]))
-            });
-            parallel::joined(runs)
+            let effects = candidates[term].block.effects(rows, &solution.weights[term]);
+            in_fours(&effects, |effect| effect)
         });
         let mut log_odds = in_fours(rows, |_| solution.start);
         for of_term in &effects {
@@ -107,7 +102,7 @@ fn rough_gain(effects: &[Lanes], slopes: &[(Lanes, Lanes)]) -> f64 {
 }
 
 /// A value for each of `rows`, and zero in any lanes that are left.
-fn in_fours(rows: &[usize], value_of: impl Fn(usize) -> f64) -> Vec<Lanes> {
+fn in_fours<T: Copy>(rows: &[T], value_of: impl Fn(T) -> f64) -> Vec<Lanes> {
     let mut fours = vec![Lanes::ZERO; rows.len().div_ceil(LANES)];
     for (four, rows) in fours.iter_mut().zip(rows.chunks(LANES)) {
         for (lane, &row) in four.as_mut_array().iter_mut().zip(rows) {

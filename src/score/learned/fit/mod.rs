@@ -3,7 +3,8 @@
 //! [`fit()`] is the whole way through:
 //!
 //! 1. Each way of reading a field becomes a `block` of weights. `vocabulary` makes the blocks of lists, paths and texts,
-//!    `ranges` those of numbers, and `starting` gives an existing score the points that it is expected to have.
+//!    whose rows are shortened by `bundles`. `ranges` makes those of numbers, and `starting` gives an existing score the
+//!    points that it is expected to have.
 //!    Of many blocks, `sifting` sets aside those that show no link with the labels.
 //! 2. `tuning` holds out each stretch of the rows in turn, to set how firmly each term is held and to drop the terms
 //!    that do not help. On the way, `pairs` adds the pairs of fields that explain what single fields get wrong.
@@ -14,6 +15,7 @@
 
 mod agreement;
 mod block;
+mod bundles;
 mod design;
 mod examples;
 mod held_out;

@@ -140,18 +140,50 @@ impl Numbered {
 
     /// The pairs that are in two rows, less some that cannot be among the `most` commonest.
     fn pairs(&self, most: usize) -> Vec<Counted> {
-        let mut counts: HashMap<(u32, u32), RowCount> = HashMap::default();
-        counts.reserve(self.rows.iter().map(Vec::len).sum::<usize>() / 3);
-        for (words, row) in self.rows.iter().zip(1..) {
-            for pair in words.windows(2).filter(|pair| pair[1].1) {
-                counts.entry((pair[0].0, pair[1].0)).or_default().add(row);
+        let words = &self.words.terms;
+        let mut counted = Vec::new();
+        let mut counts = vec![RowCount::default(); words.len()];
+        let (starts, followers) = self.followers();
+        for (first, span) in starts.windows(2).enumerate() {
+            let followers = &followers[span[0]..span[1]];
+            for &(second, row) in followers {
+                counts[second as usize].add(row);
+            }
+            for &(second, _) in followers {
+                let rows = std::mem::take(&mut counts[second as usize]).rows;
+                counted.extend((rows > 1).then_some((first, second as usize, rows)));
             }
         }
-        let least =
-            least_among(counts.values().map(|count| count.rows).filter(|&rows| rows > 1).collect(), most).max(2);
-        let words = &self.words.terms;
-        let common = counts.into_iter().filter(|(_, count)| count.rows >= least);
-        common.map(|((a, b), count)| ([&*words[a as usize], &*words[b as usize]].join(" "), count.rows)).collect()
+        let least = least_among(counted.iter().map(|(_, _, rows)| *rows).collect(), most);
+        counted.retain(|(_, _, rows)| *rows >= least);
+        counted.into_iter().map(|(first, second, rows)| ([&*words[first], &*words[second]].join(" "), rows)).collect()
+    }
+
+    /// The second word and the row of every pair, sorted by the first word, and where each first word's pairs start. Counting
+    /// one word's followers at a time stays in the cache, which a table of all pairs would not.
+    fn followers(&self) -> (Vec<usize>, Vec<(u32, u32)>) {
+        let mut starts = vec![0; self.words.terms.len() + 1];
+        self.each_pair(|first, _, _| starts[first as usize + 1] += 1);
+        for word in 1..starts.len() {
+            starts[word] += starts[word - 1];
+        }
+        let mut followers = vec![(0, 0); starts[starts.len() - 1]];
+        let mut ends = starts.clone();
+        self.each_pair(|first, second, row| {
+            followers[ends[first as usize]] = (second, row);
+            ends[first as usize] += 1;
+        });
+        (starts, followers)
+    }
+
+    /// Calls `visit` with the two words of each pair, and with its row counted from one.
+    #[inline]
+    fn each_pair(&self, mut visit: impl FnMut(u32, u32, u32)) {
+        for (words, row) in self.rows.iter().zip(1..) {
+            for pair in words.windows(2).filter(|pair| pair[1].1) {
+                visit(pair[0].0, pair[1].0, row);
+            }
+        }
     }
 }
 

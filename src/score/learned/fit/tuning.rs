@@ -3,7 +3,6 @@
 //! The held-out loss is differentiated with respect to each term's firmness through the fit itself (Pedregosa,
 //! "Hyperparameter optimization with approximate gradient", 2016), so one more linear solve tunes all terms at once.
 
-use cutline_core::parallel;
 use cutline_core::sorting::Ordered;
 
 use super::agreement::Residual;
@@ -195,8 +194,7 @@ impl<'a> Tuner<'a> {
         let examples = self.examples;
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
         let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
-        let chances =
-            parallel::map_rows(rows.len(), |place| chance_at(solution.log_odds(&self.candidates, rows[place])));
+        let chances = solution.log_odds(&self.candidates, &rows).into_iter().map(chance_at);
         let residuals = rows
             .into_iter()
             .zip(chances)
@@ -207,8 +205,8 @@ impl<'a> Tuner<'a> {
     /// The log-odds of the real rows that were held out, lowest first.
     pub(crate) fn held_out_real(&self) -> Vec<f64> {
         let of_fold = self.folds.iter().flat_map(|fold| {
-            let real = fold.held_out.iter().filter(|&&row| self.examples.real[row]);
-            real.map(|&row| fold.solution.log_odds(&self.candidates, row) - self.sampling_shift)
+            let real = Vec::from_iter(fold.held_out.iter().copied().filter(|&row| self.examples.real[row]));
+            fold.solution.log_odds(&self.candidates, &real).into_iter().map(|log_odds| log_odds - self.sampling_shift)
         });
         let mut all: Vec<f64> = of_fold.collect();
         all.sort_unstable_by(f64::total_cmp);

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use super::bundles::Bundles;
+
 /// A term lists its most frequent values or words, and no more than this.
 pub(crate) const MOST_LISTED: usize = 30_000;
 
@@ -25,8 +27,8 @@ pub(crate) enum Uses {
     /// Each row uses one weight. Rows with the `usual` weight skip it, so that weight stays at zero. That keeps the
     /// rows sparse and loses nothing, since the starting value can take its place.
     One { places: Vec<u16>, usual: u16 },
-    /// Each row's code, and for each code its weights with their factors.
-    Many { codes: Vec<u32>, factors: Vec<Vec<(u32, f32)>> },
+    /// Each row's code, and for each code its slots with their factors. A slot is a weight's place, or one of the `bundles`.
+    Many { codes: Vec<u32>, factors: Vec<Vec<(u32, f32)>>, bundles: Bundles },
 }
 
 pub(crate) fn weight(value: Option<&str>, parent: u32, stiffness: f64) -> Weight {

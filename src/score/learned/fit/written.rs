@@ -146,10 +146,12 @@ fn has_few_new_values(block: &Block) -> bool {
 
 /// The term, and the points that it hands to the starting value so that the term's own points average zero.
 fn term(block: &Block, weights: &[f64], required: bool, examples: &Examples) -> (Term, f64) {
-    let (effects, items) = parallel::join(
-        || parallel::map_rows(examples.len(), |row| block.effect(row, weights) * POINTS_PER_LOG_ODDS),
-        || block.items(0..examples.len(), examples),
-    );
+    let rows = Vec::from_iter(0..examples.len());
+    let (mut effects, items) =
+        parallel::join(|| block.effects(&rows, weights), || block.items(0..rows.len(), examples));
+    for effect in &mut effects {
+        *effect *= POINTS_PER_LOG_ODDS;
+    }
     let mean = average(effects.iter().copied(), examples);
     let worth = average(effects.iter().map(|effect| (effect - mean).abs()), examples);
     let is_centred = matches!(block.kind, TermKind::Category | TermKind::Number);
