@@ -40,7 +40,12 @@ fn least_risk_up_to(bucket: usize, rows: &[CountedRow]) -> f64 {
 
 impl ClosedCountsBuilder {
     pub(crate) fn new(queue: &Queue) -> ClosedCountsBuilder {
-        ClosedCountsBuilder(vec![CountsBuilder::new(Grid::WHOLE_NUMBERS, false); 2 * (queue.scale.len() + 1)])
+        ClosedCountsBuilder::on_grid(queue, Grid::WHOLE_NUMBERS)
+    }
+
+    /// Most things of one row will have their risks on `grid`.
+    pub(crate) fn on_grid(queue: &Queue, grid: Grid) -> ClosedCountsBuilder {
+        ClosedCountsBuilder(vec![CountsBuilder::new(grid, false); 2 * (queue.scale.len() + 1)])
     }
 
     /// Adds a thing that is closed once each of its `items` has a closed row.
@@ -51,7 +56,7 @@ impl ClosedCountsBuilder {
     /// Adds a thing of one row. Nearly every thing is one, so this skips the search for its place.
     #[inline]
     pub(crate) fn add_row(&mut self, row: &CountedRow, weight: u64) {
-        self.0[row.bucket].add(row.risk, weight);
+        self.0[row.bucket].add_on_grid_or_off(row.risk, weight);
     }
 
     /// Adds a thing that is closed as soon as any of its `rows` is.

@@ -102,6 +102,14 @@ impl CountsBuilder {
         self.on_grid.add(step)
     }
 
+    /// [`CountsBuilder::add`], by the item's step if it has one.
+    #[inline(always)]
+    pub(crate) fn add_on_grid_or_off(&mut self, risk: f64, weight: u64) {
+        if weight != 1 || !self.add_step(self.grid.step(risk)) {
+            self.add(risk, weight);
+        }
+    }
+
     /// An infinite risk stands for an item that no bar closes.
     #[inline]
     pub(crate) fn add(&mut self, risk: f64, weight: u64) {
@@ -178,9 +186,7 @@ mod tests {
     fn builder_of(items: &[(f64, u64)], grid: Grid) -> CountsBuilder {
         let mut builder = CountsBuilder::new(grid, true);
         for &(risk, weight) in items {
-            if weight != 1 || !builder.add_step(grid.step(risk)) {
-                builder.add(risk, weight);
-            }
+            builder.add_on_grid_or_off(risk, weight);
         }
         builder
     }

@@ -158,17 +158,26 @@ impl<'a> BurstTest<'a> {
 
     /// How many items a row counts for. A declared group is one trial, however many items its row stands for.
     fn items_in(&self, row: usize) -> f64 {
-        let is_one_trial = self.queue.truth[row] == Truth::Real && declared_group(self.queue, row).is_some();
+        let is_one_trial = declared_group(self.queue, row).is_some() && self.queue.truth[row] == Truth::Real;
         if is_one_trial { 1.0 } else { self.queue.weight_of(row) as f64 }
     }
 
     fn items_by_hour(&self, rows: &[usize]) -> HashMap<i64, f64> {
-        let mut hours = HashMap::default();
-        // Most files are in the order of time, so a run of rows shares one look-up.
-        for run in rows.chunk_by(|&one, &other| self.hour_of(one) == self.hour_of(other)) {
-            if let Some(hour) = self.hour_of(run[0]) {
-                *hours.entry(hour).or_default() += run.iter().map(|&row| self.items_in(row)).sum::<f64>();
+        const ROWS_IN_A_RUN: usize = 1 << 15;
+        let runs = parallel::map_items(rows.chunks(ROWS_IN_A_RUN), |rows| {
+            // Most files are in the order of time, so neighbours share one look-up.
+            let mut stretches: Vec<(i64, f64)> = Vec::new();
+            for (hour, row) in rows.iter().filter_map(|&row| Some((self.hour_of(row)?, row))) {
+                match stretches.last_mut() {
+                    Some((last, items)) if *last == hour => *items += self.items_in(row),
+                    _ => stretches.push((hour, self.items_in(row))),
+                }
             }
+            stretches
+        });
+        let mut hours = HashMap::default();
+        for (hour, items) in runs.into_iter().flatten() {
+            *hours.entry(hour).or_default() += items;
         }
         hours
     }

@@ -116,7 +116,9 @@ impl Applier {
         let mut parts = Decisions::of(evaluation);
         let mut next = parts.next();
         let mut spent = None;
+        let mut rows_left = evaluation.queue.len();
         while let Some(mut decisions) = next.take().transpose()? {
+            rows_left = rows_left.saturating_sub(decisions.items.len());
             decisions.items.retain(|decided| keep(decided.row, decided.rule));
             self.stage(evaluation, decisions)?;
             let mut announced = self.announce(escalate)?;
@@ -127,7 +129,9 @@ impl Applier {
                     drop(spent.take());
                     next = parts.next();
                 },
-                &mut || logged = announced.as_mut().map_or(Ok(()), |announced| self.log(announced, escalate)),
+                &mut || {
+                    logged = announced.as_mut().map_or(Ok(()), |announced| self.log(announced, rows_left > 0, escalate))
+                },
             );
             logged?;
             spent = announced;
@@ -176,7 +180,7 @@ impl Applier {
     /// Hands on the staged escalations, and then logs the staged closures.
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
         let Some(mut announced) = self.announce(escalate)? else { return Ok(()) };
-        self.log(&mut announced, escalate)?;
+        self.log(&mut announced, false, escalate)?;
         self.judge_drift(false)
     }
 
@@ -232,9 +236,15 @@ impl Applier {
 
     /// Commits a batch and counts it. An item that a review or a stop has held since [`Applier::announce`] is handed on
     /// late.
-    fn log(&mut self, Announced { batch, reviews }: &mut Announced, escalate: Escalate) -> Result<()> {
+    fn log(
+        &mut self,
+        Announced { batch, reviews }: &mut Announced,
+        is_followed_by_more: bool,
+        escalate: Escalate,
+    ) -> Result<()> {
         let Some(run) = &self.run else { return Ok(()) };
-        let mut logged = self.store.log(run, batch, reviews, self.present.unwrap_or_else(Timestamp::now))?;
+        let mut logged =
+            self.store.log(run, batch, reviews, self.present.unwrap_or_else(Timestamp::now), is_followed_by_more)?;
         let applied = &mut self.applied;
         for (entry, hold) in &mut logged.held {
             applied.held += u64::from(matches!(hold, Hold::Review(_)));

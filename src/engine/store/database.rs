@@ -102,6 +102,20 @@ impl Store {
         }
     }
 
+    /// [`Store::write`], without waiting for the disk. A loss of power may take back all of `change`, until the next
+    /// checkpoint or the next write that waits.
+    pub(super) fn write_ahead<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        self.set_synchronous("NORMAL")?;
+        let result = self.write(change);
+        self.set_synchronous("FULL")?;
+        result
+    }
+
+    fn set_synchronous(&mut self, level: &str) -> Result<()> {
+        let set = self.access.get_mut().connection.pragma_update(None, "synchronous", level);
+        set.map_err(|error| failure(&self.path, "write", &error))
+    }
+
     /// All of `change` is on disk when this returns, or none of it.
     pub(super) fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
         commit(&mut self.access.get_mut().connection, change).map_err(|error| failure(&self.path, "write", &error))

@@ -76,15 +76,16 @@ impl Store {
     }
 
     /// Records a batch in one transaction. `reviews` catches up inside the transaction, and a stop is looked for there, so
-    /// that neither comes too late.
+    /// that neither comes too late. A batch is on disk when this returns, unless it `is_followed_by_more` at once.
     pub(crate) fn log(
         &mut self,
         run: &OpenRun,
         batch: &Batch,
         reviews: &mut ReviewIndex,
         at: Timestamp,
+        is_followed_by_more: bool,
     ) -> Result<Logged> {
-        let logged = self.write(|transaction| {
+        let change = |transaction: &Transaction| {
             reviews.read_on(transaction)?;
             let today = run.zone.to_datetime(at).date();
             let entered = batch.in_key_order().filter(|(_, handling)| *handling != Handling::Exclude);
@@ -103,8 +104,11 @@ impl Store {
             log_escalations(transaction, run, batch)?;
             log_exclusions(transaction, run, batch, at)?;
             Ok(logged)
-        })?;
-        if batch.items().len() >= ITEMS_FOR_A_CHECKPOINT {
+        };
+        let is_large = batch.items().len() >= ITEMS_FOR_A_CHECKPOINT;
+        // The checkpoint waits for the disk in the writer's place.
+        let logged = if is_large && is_followed_by_more { self.write_ahead(change) } else { self.write(change) }?;
+        if is_large {
             self.checkpoint_meanwhile();
         }
         Ok(logged)

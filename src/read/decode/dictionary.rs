@@ -5,6 +5,8 @@ use multiversion::multiversion;
 
 /// Marks an entry that no row has.
 const UNUSED: u32 = u32::MAX;
+const FEW_ENTRIES: usize = 16;
+const ROWS_AT_ONCE: usize = 128;
 
 /// The value of each of `cells`, whose dictionary `entries` are given. `None` when the entries are too many to repay
 /// the work. Also `None` when `read` refuses an entry, since that entry's rows then each need a note.
@@ -22,8 +24,14 @@ pub(crate) fn by_entry<T: Copy>(
     }
     // For each entry, some row that has the entry.
     let mut rows = vec![UNUSED; span];
-    for (entry, row) in entries.iter().zip(0..) {
-        rows[(entry - first) as usize] = row;
+    for (chunk, first_row) in entries.chunks(ROWS_AT_ONCE).zip((0..).step_by(ROWS_AT_ONCE)) {
+        for (entry, row) in chunk.iter().zip(first_row..) {
+            rows[(entry - first) as usize] = row;
+        }
+        // The few words of a column have all been met after a few rows.
+        if span <= FEW_ENTRIES && !rows.contains(&UNUSED) {
+            break;
+        }
     }
     let mut values = vec![filler; rows.len()];
     for (value, row) in values.iter_mut().zip(rows).filter(|(_, row)| *row != UNUSED) {

@@ -15,6 +15,9 @@ pub(crate) const NO_SPOOL: &str =
 /// files.
 const FILE_BYTES: u64 = 8 << 20;
 
+/// A text of this size takes a multiple of it, so that the next starts where the kernel can use large pages.
+const LARGE_BYTES: usize = 128 << 10;
+
 /// The temporary files of one source.
 #[derive(Default)]
 pub(crate) struct Spool(Mutex<Files>);
@@ -35,12 +38,15 @@ pub(crate) enum Spooled {
 
 impl Spool {
     pub(crate) fn append(&self, bytes: &[u8]) -> Result<Spooled> {
-        let (file, offset) = self.room_for(bytes.len() as u64)?;
+        let is_large = bytes.len() >= LARGE_BYTES;
+        let room = if is_large { bytes.len().next_multiple_of(LARGE_BYTES) } else { bytes.len() };
+        let (file, offset) = self.room_for(room as u64, is_large)?;
         os::write_all_at(&file, bytes, offset).wrap_err(NO_SPOOL)?;
         Ok(Spooled::InFile { file, offset })
     }
 
-    fn room_for(&self, bytes: u64) -> Result<(Arc<File>, u64)> {
+    /// A file that starts with a large text has all its room reserved at once, which makes its writes quicker.
+    fn room_for(&self, bytes: u64, is_large: bool) -> Result<(Arc<File>, u64)> {
         let Files { open, length } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let last = open.last().and_then(Weak::upgrade).filter(|_| *length < FILE_BYTES * open.len() as u64);
         let file = match last {
@@ -49,6 +55,9 @@ impl Spool {
                 let file = Arc::new(tempfile::tempfile().wrap_err(NO_SPOOL)?);
                 open.retain(|file| file.strong_count() > 0);
                 open.push(Arc::downgrade(&file));
+                if is_large {
+                    os::reserve(&file, FILE_BYTES * open.len() as u64);
+                }
                 *length = 0;
                 file
             }

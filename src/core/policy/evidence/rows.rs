@@ -48,7 +48,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The row as a bound may count it. `None` when the row is excluded, or something was fitted to its label.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_evidence(&self, row: usize) -> Option<CountedRow> {
         CountedRow::as_evidence(self.queue, &self.decider, row).map(|row| self.with_its_past(row))
     }

@@ -1,11 +1,11 @@
 //! Turns real rows into trials for a bound: items, groups or clusters, each caught or missed.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use crate::parallel;
 use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining, each_run, same_item};
 use crate::policy::decision::CountedRow;
+use crate::policy::grid::Grid;
 use crate::queue::{NO_GROUP, Queue, Time, Truth};
 
 /// A cluster is missed by a share, so it is counted in this many parts. Every number up to 16 divides it.
@@ -13,6 +13,8 @@ const PARTS_OF_A_CLUSTER: u64 = 720_720;
 
 /// The time at which the latest trials start is found among at most this many of them.
 const MOST_TIMES_SORTED: usize = 50_000;
+
+const RISKS_FOR_A_GRID: usize = 256;
 
 /// Who says that a trial is real.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +30,7 @@ enum Label {
 /// One item or one group.
 #[derive(Clone)]
 struct Trial {
-    /// The trial's real rows in [`Run::rows`], or else its unsure rows.
+    /// The trial's real rows in [`FullRun::rows`], or else its unsure rows.
     rows: Range<u32>,
     /// In parts of an incident.
     weight: u64,
@@ -37,11 +39,25 @@ struct Trial {
     time: Time,
 }
 
+/// A trial of one row, which the file calls real and which stands for one item. Nearly every trial is such, so it is small.
+#[derive(Clone, Copy)]
+struct PlainTrial {
+    risk: f64,
+    row: u32,
+    bucket: u32,
+    time: Time,
+}
+
 /// Some trials, which one thread has made.
-#[derive(Clone)]
-struct Run {
+enum Run {
+    Plain(Vec<PlainTrial>),
+    Full(FullRun),
+}
+
+#[derive(Default)]
+struct FullRun {
     /// The rows of all the trials, one trial after another.
-    rows: Arc<Vec<CountedRow>>,
+    rows: Vec<CountedRow>,
     list: Vec<Trial>,
 }
 
@@ -49,39 +65,72 @@ struct Run {
 pub(super) struct Trials<'a> {
     queue: &'a Queue,
     runs: Vec<Run>,
+    /// Only picks the quicker way to count.
+    grid: Grid,
     /// How many parts of weight make one incident.
     parts: u64,
 }
 
-/// Makes the trials of one [`Run`].
-struct RunBuilder<'a> {
-    queue: &'a Queue,
-    rows: Vec<CountedRow>,
-    list: Vec<Trial>,
-}
-
-impl RunBuilder<'_> {
-    /// Joins `rows` into trials. All the rows of a trial must be among them.
-    fn run_of(queue: &Queue, rows: &[u32], joining: Joining, counted: &impl Fn(usize) -> Option<CountedRow>) -> Run {
-        // There is at most a trial for each row, so neither list has to grow.
-        let mut builder =
-            RunBuilder { queue, rows: Vec::with_capacity(rows.len()), list: Vec::with_capacity(rows.len()) };
-        let rows = rows.iter().filter_map(|&row| counted(row as usize));
-        each_run(rows, |row| joining.key(queue, row), counted, |rows| builder.add(rows, joining));
-        Run { rows: Arc::new(builder.rows), list: builder.list }
+impl Run {
+    /// The trials of `rows` that each stand alone.
+    fn of_lone_rows(
+        queue: &Queue,
+        rows: &[u32],
+        joining: Joining,
+        counted: &impl Fn(usize) -> Option<CountedRow>,
+    ) -> Run {
+        let is_plain = |row: usize| {
+            queue.truth[row] == Truth::Real && queue.label_of(row) == Truth::Real && queue.weight_of(row) == 1
+        };
+        if !rows.iter().all(|&row| is_plain(row as usize)) {
+            return Run::of(queue, rows, joining, counted);
+        }
+        let mut plain = Vec::with_capacity(rows.len());
+        for CountedRow { row, bucket, risk, .. } in rows.iter().filter_map(|&row| counted(row as usize)) {
+            let time = queue.time_of(row).unwrap_or(Time::UNKNOWN);
+            plain.push(PlainTrial { risk, row: row as u32, bucket: bucket as u32, time });
+        }
+        Run::Plain(plain)
     }
 
-    /// Adds the trial that the rows of one incident make, unless they weigh nothing.
-    fn add(&mut self, rows: &mut Vec<CountedRow>, joining: Joining) {
-        let queue = self.queue;
-        if let [row] = rows[..]
-            && row.weight == 1
-            && queue.label_of(row.row) == Truth::Real
-            && queue.truth[row.row] == Truth::Real
-        {
-            // Nearly every trial is one plain real row, which needs no sorting out.
-            return self.push(&[row], 1, Label::Real, queue.time_of(row.row));
+    /// Joins `rows` into trials. All the rows of a trial must be among them.
+    fn of(queue: &Queue, rows: &[u32], joining: Joining, counted: &impl Fn(usize) -> Option<CountedRow>) -> Run {
+        // There is at most a trial for each row, so neither list has to grow.
+        let mut run = FullRun { rows: Vec::with_capacity(rows.len()), list: Vec::with_capacity(rows.len()) };
+        let rows = rows.iter().filter_map(|&row| counted(row as usize));
+        each_run(rows, |row| joining.key(queue, row), counted, |rows| run.add(queue, rows, joining));
+        Run::Full(run)
+    }
+
+    /// Calls `visit` with each trial and its rows.
+    #[inline(always)]
+    fn each(&self, mut visit: impl FnMut(&Trial, &[CountedRow])) {
+        match self {
+            Run::Plain(plain) => {
+                for &PlainTrial { risk, row, bucket, time } in plain {
+                    let row = CountedRow { row: row as usize, bucket: bucket as usize, risk, weight: 1 };
+                    visit(&Trial { rows: 0..1, weight: 1, label: Label::Real, time }, &[row]);
+                }
+            }
+            Run::Full(FullRun { rows, list }) => {
+                for trial in list {
+                    visit(trial, &rows[trial.rows.start as usize..trial.rows.end as usize]);
+                }
+            }
         }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Run::Plain(plain) => plain.len(),
+            Run::Full(full) => full.list.len(),
+        }
+    }
+}
+
+impl FullRun {
+    /// Adds the trial that the rows of one incident make, unless they weigh nothing.
+    fn add(&mut self, queue: &Queue, rows: &mut Vec<CountedRow>, joining: Joining) {
         let has_real = rows.iter().any(|row| row.weight > 0 && queue.truth[row.row] == Truth::Real);
         rows.retain(|row| row.weight > 0 && (!has_real || queue.truth[row.row] == Truth::Real));
         let Some(weight) = joining.weight(queue, rows) else { return };
@@ -92,26 +141,14 @@ impl RunBuilder<'_> {
             false => Label::Unsure,
         };
         let time = rows.iter().filter_map(|row| queue.time_of(row.row)).min();
-        self.push(rows, weight, label, time);
+        self.push(rows, weight, label, time.unwrap_or(Time::UNKNOWN));
     }
 
     #[inline]
-    fn push(&mut self, rows: &[CountedRow], weight: u64, label: Label, time: Option<Time>) {
+    fn push(&mut self, rows: &[CountedRow], weight: u64, label: Label, time: Time) {
         let start = self.rows.len() as u32;
         self.rows.extend_from_slice(rows);
-        self.list.push(Trial {
-            rows: start..self.rows.len() as u32,
-            weight,
-            label,
-            time: time.unwrap_or(Time::UNKNOWN),
-        });
-    }
-}
-
-impl Run {
-    #[inline]
-    fn rows_of(&self, trial: &Trial) -> &[CountedRow] {
-        &self.rows[trial.rows.start as usize..trial.rows.end as usize]
+        self.list.push(Trial { rows: start..self.rows.len() as u32, weight, label, time });
     }
 }
 
@@ -128,47 +165,52 @@ impl<'a> Trials<'a> {
         let made = parallel::map_runs(rows.len(), |places| {
             let (alone, joined): (Vec<u32>, Vec<u32>) =
                 rows[places].iter().partition(|&&row| joining.key(queue, row as usize).is_none());
-            (RunBuilder::run_of(queue, &alone, joining, &counted), joined)
+            (Run::of_lone_rows(queue, &alone, joining, &counted), joined)
         });
         let (mut runs, joined): (Vec<Run>, Vec<Vec<u32>>) = made.into_iter().unzip();
-        runs.push(RunBuilder::run_of(queue, &parallel::joined(joined), joining, &counted));
-        Trials { queue, runs, parts: 1 }
+        runs.push(Run::of(queue, &parallel::joined(joined), joining, &counted));
+        let risks =
+            Vec::from_iter(rows.iter().take(RISKS_FOR_A_GRID).filter_map(|&row| Some(counted(row as usize)?.risk)));
+        Trials { queue, runs, grid: Grid::fitting(&risks), parts: 1 }
     }
 
     /// The same trials, where the trials of one cluster share one incident's weight and the time of the first.
     pub(crate) fn in_clusters(&self, clusters: &[u32]) -> Trials<'a> {
         // Each trial's cluster and place, in one number that sorts by the cluster.
         let mut members: Vec<u64> = Vec::new();
-        let mut runs = self.runs.clone();
-        let mut list = Vec::new();
-        for (run, copy) in self.runs.iter().zip(&mut runs) {
-            for trial in &mut copy.list {
-                let mut own = run.rows_of(trial).iter().map(|row| clusters[row.row]);
-                match own.find(|&cluster| cluster != NO_GROUP) {
-                    Some(cluster) if trial.label != Label::Unsure => {
-                        members.push(u64::from(cluster) << 32 | list.len() as u64);
-                        list.push(trial);
-                    }
-                    _ => trial.weight = trial.weight.saturating_mul(PARTS_OF_A_CLUSTER),
+        let mut all = FullRun { rows: Vec::with_capacity(self.len()), list: Vec::with_capacity(self.len()) };
+        self.each(|trial, rows| {
+            let mut weight = trial.weight;
+            match rows.iter().map(|row| clusters[row.row]).find(|&cluster| cluster != NO_GROUP) {
+                Some(cluster) if trial.label != Label::Unsure => {
+                    members.push(u64::from(cluster) << 32 | all.list.len() as u64)
                 }
+                _ => weight = weight.saturating_mul(PARTS_OF_A_CLUSTER),
             }
-        }
+            all.push(rows, weight, trial.label, trial.time);
+        });
         members.sort_unstable();
         let mut places = Vec::new();
         for cluster in members.chunk_by(|one, other| one >> 32 == other >> 32) {
             places.clear();
             places.extend(cluster.iter().map(|&member| member as u32 as usize));
-            share_one_incident(&mut list, &places);
+            share_one_incident(&mut all.list, &places);
         }
-        Trials { queue: self.queue, runs, parts: PARTS_OF_A_CLUSTER }
+        Trials { queue: self.queue, runs: vec![Run::Full(all)], grid: self.grid, parts: PARTS_OF_A_CLUSTER }
     }
 
     /// For each of `shares`, the time from which about that share of the dated trials came.
     pub(crate) fn starts_of_latest<const N: usize>(&self, shares: [f64; N]) -> [Option<Time>; N] {
-        let len: usize = self.runs.iter().map(|run| run.list.len()).sum();
-        let spread = self.runs.iter().flat_map(|run| &run.list).step_by(len.div_ceil(MOST_TIMES_SORTED).max(1));
-        let mut dated: Vec<(Time, u64)> =
-            spread.filter_map(|trial| Some((trial.time.known()?, trial.weight))).collect();
+        let step = self.len().div_ceil(MOST_TIMES_SORTED).max(1);
+        let mut dated: Vec<(Time, u64)> = Vec::new();
+        let mut to_pass = 0;
+        self.each(|trial, _| {
+            if to_pass == 0 {
+                dated.extend(trial.time.known().map(|time| (time, trial.weight)));
+                to_pass = step;
+            }
+            to_pass -= 1;
+        });
         dated.sort_unstable();
         let total: f64 = dated.iter().map(|&(_, weight)| weight as f64).sum();
         shares.map(|share| {
@@ -181,9 +223,16 @@ impl<'a> Trials<'a> {
         })
     }
 
-    /// Each trial, with its rows.
-    fn each(&self) -> impl Iterator<Item = (&Trial, &[CountedRow])> {
-        self.runs.iter().flat_map(|run| run.list.iter().map(|trial| (trial, run.rows_of(trial))))
+    fn len(&self) -> usize {
+        self.runs.iter().map(Run::len).sum()
+    }
+
+    /// Calls `visit` with each trial and its rows.
+    #[inline(always)]
+    fn each(&self, mut visit: impl FnMut(&Trial, &[CountedRow])) {
+        for run in &self.runs {
+            run.each(&mut visit);
+        }
     }
 
     pub(crate) fn count_all(&self) -> MissCounts {
@@ -197,27 +246,29 @@ impl<'a> Trials<'a> {
 
     /// Counts the trials that have a row which `passes`. `None` when every trial has such a row.
     pub(crate) fn count_if_some_fail(&self, passes: &dyn Fn(usize) -> bool) -> Option<MissCounts> {
-        let some_fail = self.each().any(|(_, rows)| !rows.iter().any(|row| passes(row.row)));
+        let mut some_fail = false;
+        self.each(|_, rows| some_fail = some_fail || !rows.iter().any(|row| passes(row.row)));
         some_fail.then(|| self.count(|_, rows| rows.iter().any(|row| passes(row.row))))
     }
 
     /// Counts the trials that `keep` takes, by what closes them.
     fn count(&self, keep: impl Fn(&Trial, &[CountedRow]) -> bool) -> MissCounts {
-        let mut real = ClosedCountsBuilder::new(self.queue);
+        let mut real = ClosedCountsBuilder::on_grid(self.queue, self.grid);
         let mut reviewed = ClosedCountsBuilder::new(self.queue);
         let mut unsure = ClosedCountsBuilder::new(self.queue);
-        for (trial, rows) in self.each().filter(|(trial, rows)| keep(trial, rows)) {
-            let items = rows.chunk_by(same_item(self.queue));
-            match trial.label {
-                Label::Unsure => unsure.add_item(rows, trial.weight),
-                Label::Real if rows.len() == 1 => real.add_row(&rows[0], trial.weight),
-                Label::Real => real.add(items, trial.weight),
-                Label::Reviewed => {
-                    real.add(items.clone(), trial.weight);
-                    reviewed.add(items, trial.weight);
+        self.each(
+            #[inline(always)]
+            |trial, rows| match (trial.label, rows) {
+                _ if !keep(trial, rows) => {}
+                (Label::Real, [row]) => real.add_row(row, trial.weight),
+                (Label::Real, _) => real.add(rows.chunk_by(same_item(self.queue)), trial.weight),
+                (Label::Reviewed, _) => {
+                    real.add(rows.chunk_by(same_item(self.queue)), trial.weight);
+                    reviewed.add(rows.chunk_by(same_item(self.queue)), trial.weight);
                 }
-            }
-        }
+                (Label::Unsure, _) => unsure.add_item(rows, trial.weight),
+            },
+        );
         let real = real.finish();
         MissCounts {
             total: real.total(),
@@ -231,7 +282,7 @@ impl<'a> Trials<'a> {
 
 /// Shares one incident's weight among the trials at `places`. The parts add up exactly, so that a cluster whose items
 /// all close is one missed incident.
-fn share_one_incident(list: &mut [&mut Trial], places: &[usize]) {
+fn share_one_incident(list: &mut [Trial], places: &[usize]) {
     let whole: u128 = places.iter().map(|&place| u128::from(list[place].weight)).sum();
     let time = places.iter().filter_map(|&place| list[place].time.known()).min().unwrap_or(Time::UNKNOWN);
     let mut so_far = 0;

@@ -109,11 +109,11 @@ impl<'c> PageDecoder<'c> {
                 let dictionary = self.dictionary.as_slice();
                 runs.read(count, &mut entries)?;
                 let null = dictionary.len() as u32;
-                // A fold has no early exit, so the compiler can compare several entries at a time.
-                ensure!(entries.iter().fold(true, |all, &entry| all & (entry < null)), "a dictionary lacks an entry");
-                let entries = with_nulls(entries, &levels, defined, null);
-                let cells = entries.iter().map(|&entry| *dictionary.get(entry as usize).unwrap_or(&Cell::MISSING));
-                Ok((cells.collect(), Some(entries)))
+                let cells = looked_up(&entries, dictionary).ok_or_eyre("a dictionary lacks an entry")?;
+                Ok((
+                    with_nulls(cells, &levels, defined, Cell::MISSING),
+                    Some(with_nulls(entries, &levels, defined, null)),
+                ))
             }
         }
     }
@@ -141,6 +141,21 @@ impl<'c> PageDecoder<'c> {
         self.rows_left = page.num_values() as usize;
         Ok(())
     }
+}
+
+/// `None` when an entry lies outside the dictionary. It is kept out of its caller, so that the loop has the registers to itself.
+#[inline(never)]
+fn looked_up<'c>(entries: &[u32], dictionary: &[Cell<'c>]) -> Option<Vec<Cell<'c>>> {
+    let mut is_whole = true;
+    let cells = entries.iter().map(|&entry| {
+        *dictionary.get(entry as usize).unwrap_or_else(|| {
+            std::hint::cold_path();
+            is_whole = false;
+            &Cell::MISSING
+        })
+    });
+    let cells = cells.collect();
+    is_whole.then_some(cells)
 }
 
 /// `values` with a `null` put in for each level that is not `defined`.
@@ -172,9 +187,17 @@ fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Res
             let page = &bytes[..];
             let mut ends = vec![0; count];
             let mut end = 0;
+            let mut last_length = [0; LENGTH_BYTES];
+            let mut step = LENGTH_BYTES;
             for own in &mut ends {
                 let Some(&length) = page.get(end..).and_then(<[u8]>::first_chunk) else { bail!(ENDS_EARLY) };
-                end += LENGTH_BYTES + u32::from_le_bytes(length) as usize;
+                // Ids and times seldom change in length, and behind a branch the next need not wait for this one's.
+                if length != last_length {
+                    std::hint::cold_path();
+                    last_length = length;
+                    step = std::hint::black_box(LENGTH_BYTES + u32::from_le_bytes(length) as usize);
+                }
+                end += step;
                 *own = end as u32;
             }
             Values::Prefixed(take(bytes, end)?, ends)

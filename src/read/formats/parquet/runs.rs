@@ -3,6 +3,7 @@
 
 use bytes::Bytes;
 use eyre::{OptionExt, Result, bail, ensure};
+use multiversion::multiversion;
 
 const ENDS_EARLY: &str = "a page ends early";
 
@@ -49,11 +50,7 @@ impl Runs {
             let first = self.next_bit;
             self.next_bit += taken * width;
             ensure!(self.next_bit <= bytes.len() * 8, ENDS_EARLY);
-            match width {
-                ..=7 => unpack::<8>(bytes, first, width, taken, numbers),
-                8..=14 => unpack::<4>(bytes, first, width, taken, numbers),
-                _ => unpack::<1>(bytes, first, width, taken, numbers),
-            }
+            unpack_any(bytes, first, width, taken, numbers);
         }
         Ok(())
     }
@@ -95,19 +92,37 @@ impl Runs {
     }
 }
 
+/// Plain x86-64 cannot shift several numbers by different amounts, so a second copy is compiled for processors that can.
+#[multiversion(targets("x86_64+avx2+bmi2"))]
+fn unpack_any(bytes: &[u8], first_bit: usize, width: usize, count: usize, numbers: &mut Vec<u32>) {
+    match width {
+        ..=4 => unpack::<8, true>(bytes, first_bit, width, count, numbers),
+        5..=7 => unpack::<8, false>(bytes, first_bit, width, count, numbers),
+        8..=14 => unpack::<4, false>(bytes, first_bit, width, count, numbers),
+        15..=28 => unpack::<2, false>(bytes, first_bit, width, count, numbers),
+        _ => unpack::<1, false>(bytes, first_bit, width, count, numbers),
+    }
+}
+
 /// Appends `count` numbers of `width` bits, `N` at a time. `N` numbers must fit in 57 bits, which is what a word holds
-/// after a shift to the first bit.
-#[inline]
-fn unpack<const N: usize>(bytes: &[u8], first_bit: usize, width: usize, count: usize, numbers: &mut Vec<u32>) {
+/// after a shift to the first bit. `IS_NARROW` says that they fit in 32.
+#[inline(always)]
+fn unpack<const N: usize, const IS_NARROW: bool>(
+    bytes: &[u8],
+    first_bit: usize,
+    width: usize,
+    count: usize,
+    numbers: &mut Vec<u32>,
+) {
     let len = numbers.len();
-    let mask = (1_u64 << width) - 1;
+    let mask = ((1_u64 << width) - 1) as u32;
+    let shifts: [u32; N] = std::array::from_fn(|place| (place * width) as u32);
     numbers.resize(len + count.next_multiple_of(N), 0);
     for (index, group) in numbers[len..].as_chunks_mut::<N>().0.iter_mut().enumerate() {
         let bit = first_bit + index * N * width;
-        let mut word = little_endian(&bytes[bit / 8..]) >> (bit % 8);
-        for number in group {
-            *number = (word & mask) as u32;
-            word >>= width;
+        let word = little_endian(&bytes[bit / 8..]) >> (bit % 8);
+        for (number, shift) in group.iter_mut().zip(shifts) {
+            *number = if IS_NARROW { word as u32 >> (shift % 32) } else { (word >> (shift % 64)) as u32 } & mask;
         }
     }
     numbers.truncate(len + count);
