@@ -1,16 +1,39 @@
 //! Inserts many rows with few statements. Starting and ending a statement costs SQLite about as much as a short row.
 
+use std::marker::PhantomData;
+
+use rusqlite::types::Assign;
 use rusqlite::{Connection, Statement, ToSql};
 
 const ROWS_IN_A_STATEMENT: usize = 128;
 
-/// The parameters of one statement, which are filled in from the first on.
-pub(super) struct Parameters<'s, 'c> {
+/// The parameters of one statement, which are filled in from the first on. `'rows` outlasts the statement's use.
+pub(super) struct Parameters<'s, 'c, 'rows> {
     statement: &'s mut Statement<'c>,
     filled: usize,
+    /// Keeps a shorter lifetime from standing in for `'rows`.
+    rows: PhantomData<fn(&'rows str) -> &'rows str>,
 }
 
-impl Parameters<'_, '_> {
+/// A text that SQLite reads where it lies. Only [`Parameters::add_text`] makes one.
+struct Uncopied<'rows>(&'rows str);
+
+impl ToSql for Uncopied<'_> {
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+        // SAFETY: the text outlives the call of `Insert::all`, and before that call returns its statements go back to the
+        // cache, which unbinds them.
+        unsafe { assign.assign_text(self.0, rusqlite::ffi::SQLITE_STATIC()) }
+    }
+}
+
+impl<'rows> Parameters<'_, '_, 'rows> {
+    /// As [`Parameters::add`], but SQLite need not allocate a copy.
+    pub(super) fn add_text(&mut self, text: Option<&'rows str>) -> rusqlite::Result<()> {
+        self.filled += 1;
+        self.statement.raw_bind_parameter(self.filled, text.map(Uncopied))
+    }
+
+    #[inline(always)]
     pub(super) fn add(&mut self, values: &[&dyn ToSql]) -> rusqlite::Result<()> {
         for value in values {
             self.filled += 1;
@@ -21,7 +44,7 @@ impl Parameters<'_, '_> {
 }
 
 /// Adds the values of the row with this number.
-type Fill<'a> = &'a dyn Fn(usize, &mut Parameters) -> rusqlite::Result<()>;
+type Fill<'a, 'rows> = &'a dyn Fn(usize, &mut Parameters<'_, '_, 'rows>) -> rusqlite::Result<()>;
 
 /// An `INSERT` statement without its values.
 pub(super) struct Insert<'a> {
@@ -41,7 +64,7 @@ impl Insert<'_> {
             }
             let mut statement = connection.prepare_cached(&self.text(size))?;
             while rows - done >= size {
-                let mut parameters = Parameters { statement: &mut statement, filled: 0 };
+                let mut parameters = Parameters { statement: &mut statement, filled: 0, rows: PhantomData };
                 for row in done..done + size {
                     fill(row, &mut parameters)?;
                 }
@@ -53,8 +76,10 @@ impl Insert<'_> {
     }
 
     fn text(&self, rows: usize) -> String {
-        let row = format!("({})", vec!["?"; self.columns].join(","));
-        format!("{} VALUES {}", self.head, vec![row; rows].join(","))
+        let row = ["(?", &",?".repeat(self.columns - 1), "),"].concat();
+        let mut text = [self.head, " VALUES ", &row.repeat(rows)].concat();
+        text.pop();
+        text
     }
 }
 

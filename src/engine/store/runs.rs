@@ -207,9 +207,12 @@ fn insert_closures(
         let (entry, sampled) = closing[row];
         let subject @ Subject { identity, content, id, title, labelled_real, .. } = &entry.subject;
         values.add(params![0, run, sampled, at.as_millisecond()])?;
-        values.add(params![identity.key, content, id, title, subject.milliseconds(), labelled_real])?;
-        values.add(params![entry.confidence, entry.score])?;
-        entry.texts().iter().try_for_each(|text| values.add(params![text]))
+        values.add_text(Some(&identity.key))?;
+        values.add(params![content])?;
+        values.add_text(Some(id))?;
+        values.add_text(title.as_deref())?;
+        values.add(params![subject.milliseconds(), labelled_real, entry.confidence, entry.score])?;
+        entry.texts().into_iter().try_for_each(|text| values.add_text(text))
     })?;
     let sampled: i64 = transaction.prepare_cached(SAMPLED)?.query_row([last], |row| row.get(0))?;
     Ok((new as u64, sampled as u64))
@@ -225,7 +228,8 @@ fn log_escalations(transaction: &Transaction, run: &OpenRun, batch: &Batch) -> r
         // Zero stands for a missing time or title, so that the same escalation is recognised when it comes again.
         let time = occasion.time.map_or(0, |time| time.seconds() * 1000);
         let title = occasion.title.unwrap_or(0) as i64;
-        values.add(params![key, time, title, labelled_real, run.policy_number, incident])
+        values.add_text(Some(key))?;
+        values.add(params![time, title, labelled_real, run.policy_number, incident])
     });
     inserted.map(drop)
 }

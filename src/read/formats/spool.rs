@@ -15,7 +15,7 @@ pub(crate) const NO_SPOOL: &str =
 /// files.
 const FILE_BYTES: u64 = 8 << 20;
 
-/// A text of this size takes a multiple of it, so that the next starts where the kernel can use large pages.
+/// A text of this size is padded to a multiple of it, so that the kernel can hold it in a few large pages.
 const LARGE_BYTES: usize = 128 << 10;
 
 /// The temporary files of one source.
@@ -37,11 +37,16 @@ pub(crate) enum Spooled {
 }
 
 impl Spool {
-    pub(crate) fn append(&self, bytes: &[u8]) -> Result<Spooled> {
-        let is_large = bytes.len() >= LARGE_BYTES;
-        let room = if is_large { bytes.len().next_multiple_of(LARGE_BYTES) } else { bytes.len() };
+    /// `bytes` are padded while they are written, and come back as they were.
+    pub(crate) fn append(&self, bytes: &mut Vec<u8>) -> Result<Spooled> {
+        let length = bytes.len();
+        let is_large = length >= LARGE_BYTES;
+        let room = if is_large { length.next_multiple_of(LARGE_BYTES) } else { length };
         let (file, offset) = self.room_for(room as u64, is_large)?;
-        os::write_all_at(&file, bytes, offset).wrap_err(NO_SPOOL)?;
+        bytes.resize(room, 0);
+        let written = os::write_all_at(&file, bytes, offset);
+        bytes.truncate(length);
+        written.wrap_err(NO_SPOOL)?;
         Ok(Spooled::InFile { file, offset })
     }
 
@@ -89,7 +94,7 @@ mod tests {
         let spool = Spool::default();
         let mut held = VecDeque::new();
         for number in 0..80 {
-            held.push_back(spool.append(&vec![number; 1 << 20]).unwrap());
+            held.push_back(spool.append(&mut vec![number; 1 << 20]).unwrap());
             if held.len() > 2 {
                 let mut start = [0];
                 held.pop_front().unwrap().read(&mut start).unwrap();

@@ -128,10 +128,10 @@ fn prose_words<'a>(line: &'a str, words: &mut Vec<&'a str>) -> usize {
     let mut code_bytes = 0;
     let mut rest = line;
     while !rest.is_empty() {
-        if let Some((length, key)) = plain_word(rest) {
+        if let Some((length, key, next)) = plain_word(rest) {
             words.push(&rest[..length]);
             common += usize::from(common_english.contains(&key));
-            rest = &rest[length + 1..];
+            rest = &rest[next..];
             continue;
         }
         let token;
@@ -151,12 +151,15 @@ fn prose_words<'a>(line: &'a str, words: &mut Vec<&'a str>) -> usize {
     common
 }
 
-/// The length and the key of the word that `text` starts with, if it is as most are: small letters, and then a space.
+/// The length and the key of the word that `text` starts with, and where the next starts, if the word is as most are: small
+/// letters, perhaps after a capital and before a comma or a full stop, and then a space.
 #[inline]
-fn plain_word(text: &str) -> Option<(usize, WordKey)> {
-    let length = small_letters(*text.as_bytes().first_chunk()?);
-    let key = WordKey::lowered_in(text, 0..length)?;
-    (text.as_bytes()[length] == b' ').then_some((length, key))
+fn plain_word(text: &str) -> Option<(usize, WordKey, usize)> {
+    let bytes = text.as_bytes();
+    let length = 1 + small_letters(*bytes.get(1..)?.first_chunk()?);
+    let key = WordKey::lowered_in(text, 0..length).filter(|_| bytes[0].is_ascii_alphabetic())?;
+    let space = length + usize::from(matches!(bytes[length], b',' | b'.'));
+    (bytes[space] == b' ').then_some((length, key, space + 1))
 }
 
 fn is_word(token: &str) -> bool {
@@ -176,7 +179,7 @@ fn is_plainly_english(line: &str, words: &[&str], common: usize) -> bool {
         return false;
     }
     let bytes: usize = words.iter().map(|word| word.len()).sum();
-    let not_ascii = line.bytes().filter(|byte| !byte.is_ascii()).count();
+    let not_ascii = if line.is_ascii() { 0 } else { line.bytes().filter(|byte| !byte.is_ascii()).count() };
     not_ascii * 3 < bytes || words.iter().map(|word| bytes_in_another_script(word)).sum::<usize>() * 3 < bytes
 }
 

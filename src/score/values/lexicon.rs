@@ -113,6 +113,50 @@ impl Lexicon {
     }
 }
 
+/// What a lexicon has for each of some numbered words, so that a fit need not read its texts again.
+pub(crate) struct KnownWords<'a> {
+    lexicon: &'a Lexicon,
+    /// For each word, its number in the lexicon, its part of `places`, and how many pieces it has.
+    words: Vec<(Option<u32>, Range<u32>, u32)>,
+    places: Vec<u32>,
+}
+
+impl Lexicon {
+    /// `words` are folded.
+    pub(crate) fn of_words(&self, words: &[String]) -> KnownWords<'_> {
+        let mut known =
+            KnownWords { lexicon: self, words: Vec::with_capacity(words.len()), places: self.places.clone() };
+        let mut cutter = Cutter::default();
+        for word in words {
+            known.words.push(match self.words.get(&WordKey::of(word)) {
+                Some(entry) => (Some(entry.number), entry.places.clone(), entry.knowledge.pieces),
+                None => {
+                    let start = known.places.len() as u32;
+                    let knowledge = find_pieces(&self.pieces, word, &mut cutter, &mut known.places);
+                    (None, start..known.places.len() as u32, knowledge.pieces)
+                }
+            });
+        }
+        known
+    }
+}
+
+impl KnownWords<'_> {
+    /// [`Lexicon::read`] of a text that is given as the number of each word, and whether it makes a pair with the one before.
+    pub(crate) fn read(&self, text: &[(u32, bool)], found: &mut FoundTerms) {
+        let mut previous = None;
+        for &(word, is_paired) in text {
+            let (number, ref places, pieces) = self.words[word as usize];
+            append_first(&self.places[places.start as usize..], places.len(), &mut found.places);
+            found.terms += pieces as usize + 1 + usize::from(is_paired);
+            if let Some(pair) = previous.zip(number).filter(|_| is_paired) {
+                found.places.extend(self.lexicon.pairs.get(&pair));
+            }
+            previous = number;
+        }
+    }
+}
+
 /// Appends the first `count` of `places`. A copy of a fixed length needs no call, so a few more are copied and dropped.
 #[inline(always)]
 fn append_first(places: &[u32], count: usize, found: &mut Vec<u32>) {
@@ -153,7 +197,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::values::each_term;
+    use crate::values::{each_term, folded};
 
     const TEXT: &str =
         "((Down|downs|STRASSE|Straße|a_very_long_name_indeed|장애때문|장애|it's|7|\\?|é)( |\\. |, |)){0,14}";
@@ -174,7 +218,13 @@ mod tests {
             listed.dedup();
             let listed: Vec<String> = listed.into_iter().step_by(step).collect();
             let mut found = FoundTerms::default();
-            Lexicon::new(listed.iter().map(String::as_str)).read(&text, &mut found, |_| {});
+            let lexicon = Lexicon::new(listed.iter().map(String::as_str));
+            lexicon.read(&text, &mut found, |_| {});
+            let words = Vec::from_iter(keyed_words(&text).map(|word| folded(&text[word.span])));
+            let numbered = Vec::from_iter((0..).zip(keyed_words(&text).map(|word| word.pair_start.is_some())));
+            let mut by_numbers = FoundTerms::default();
+            lexicon.of_words(&words).read(&numbered, &mut by_numbers);
+            prop_assert_eq!((&by_numbers.places, by_numbers.terms), (&found.places, found.terms));
 
             let terms = terms_of(&text);
             let places = terms.iter().filter_map(|term| listed.iter().position(|own| own == term)).map(|place| place as u32);

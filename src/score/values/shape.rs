@@ -2,17 +2,19 @@
 
 use std::sync::LazyLock;
 
+use cutline_core::parallel;
 use cutline_core::queue::{Cell, DecimalMark, name_words};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::coded::Coded;
-use super::keys::entries;
+use super::keys::{LIST_MARKS, entries};
 use super::numbers::{are_written_as_codes, names_a_code};
 use super::words::{word_spans, words_in_span};
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
 const MOST_ENTRIES: usize = 40;
+const VALUES_IN_A_RUN: usize = 2048;
 const MOSTLY: f64 = 0.8;
 const NEARLY_ALL: f64 = 0.95;
 
@@ -68,11 +70,19 @@ struct Filled<'a> {
 }
 
 impl Filled<'_> {
-    fn mean(&self, of: impl Fn(&str) -> usize) -> f64 {
-        self.values.iter().map(|(text, rows)| of(text) as f64 * rows).sum::<f64>() / self.rows
+    /// One field of long texts takes longer than all others together, so its values are shared among the cores.
+    fn mean(&self, of: impl Fn(&str) -> usize + Sync) -> f64 {
+        self.mean_by(&of)
     }
 
-    fn share(&self, holds: impl Fn(&str) -> bool) -> f64 {
+    fn mean_by(&self, of: &(dyn Fn(&str) -> usize + Sync)) -> f64 {
+        let sums = parallel::map_items(self.values.chunks(VALUES_IN_A_RUN), |run| {
+            run.iter().map(|(text, rows)| of(text) as f64 * rows).sum::<f64>()
+        });
+        sums.into_iter().sum::<f64>() / self.rows
+    }
+
+    fn share(&self, holds: impl Fn(&str) -> bool + Sync) -> f64 {
         self.mean(|text| holds(text).into())
     }
 
@@ -130,14 +140,12 @@ impl Shape {
         let spaces = filled.mean(|text| text.bytes().take(400).filter(u8::is_ascii_whitespace).count());
         let distinct = filled.values.len();
         let is_bracketed = filled.share(|text| text.starts_with('[') && text.ends_with(']')) >= MOSTLY;
-        // A sentence has commas too, with many words between them.
+        // A sentence has commas too, with many words between them. Its marks are quicker to count than its entries.
+        let is_short_enough = |entries_each: f64| spaces < 1.5 * entries_each && words < 4.0 * entries_each;
         let is_delimited = distinct > 8
-            && spaces < 1.5 * MOST_ENTRIES as f64
+            && is_short_enough(filled.mean(|text| most_entries(text).min(MOST_ENTRIES)))
             && filled.share(|text| entries(text).nth(1).is_some()) >= 0.1
-            && {
-                let entries_each = filled.mean(|text| entries(text).take(MOST_ENTRIES).count());
-                spaces < 1.5 * entries_each && words < 4.0 * entries_each
-            };
+            && is_short_enough(filled.mean(|text| entries(text).take(MOST_ENTRIES).count()));
         let has_sentences = words >= 2.0 && (spaces >= 1.5 || filled.share(str::is_ascii) < 0.5);
         if is_bracketed || is_delimited {
             Shape::List
@@ -151,6 +159,11 @@ impl Shape {
             Shape::Category
         }
     }
+}
+
+/// A list has at most one entry more than it has marks.
+fn most_entries(text: &str) -> usize {
+    1 + LIST_MARKS.iter().map(|&mark| memchr::memchr_iter(mark as u8, text.as_bytes()).count()).sum::<usize>()
 }
 
 fn number(text: &str, decimal: Option<DecimalMark>) -> Option<f64> {

@@ -2,10 +2,10 @@
 
 use cutline_core::queue::Truth;
 use cutline_core::queue::identity::{Identity, Occasion};
-use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::days::DayKey;
-use crate::store::bulk::{Insert, in_key_order};
+use crate::store::bulk::{Insert, Parameters, in_key_order};
 use crate::store::subject::time_of;
 use crate::store::{Judgement, Review};
 
@@ -89,6 +89,7 @@ pub(super) struct Line {
     pub is_reopened: bool,
 }
 
+const COLUMNS: usize = 17;
 const SELECT: &str = "SELECT * FROM ledger WHERE key = ?1";
 
 impl Line {
@@ -176,28 +177,25 @@ impl Line {
 
     /// Adds the line, or replaces the one of its identity.
     pub(super) fn write(&self, connection: &Connection) -> rusqlite::Result<()> {
-        const INSERT: &str = "INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        self.with_values(|values| connection.prepare_cached(INSERT)?.execute(values).map(drop))
+        let insert = Insert { head: "INSERT OR REPLACE INTO ledger", columns: COLUMNS };
+        insert.all(connection, 1, &|_, values| self.add_to(values)).map(drop)
     }
 
     /// Adds lines whose identities the ledger lacks.
     pub(super) fn write_new(connection: &Connection, lines: &[Line]) -> rusqlite::Result<()> {
-        let insert = Insert { head: "INSERT OR FAIL INTO ledger", columns: 17 };
+        let insert = Insert { head: "INSERT OR FAIL INTO ledger", columns: COLUMNS };
         let order = in_key_order(lines.iter().map(|line| line.identity.key.as_str()));
-        let inserted =
-            insert.all(connection, lines.len(), &|row, all| lines[order[row]].with_values(|values| all.add(values)));
-        inserted.map(drop)
+        insert.all(connection, lines.len(), &|row, values| lines[order[row]].add_to(values)).map(drop)
     }
 
-    fn with_values<T>(&self, take: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
+    fn add_to<'rows>(&'rows self, values: &mut Parameters<'_, '_, 'rows>) -> rusqlite::Result<()> {
         let (time, title) = stored(self.identity.occasion);
-        #[rustfmt::skip]
-        let values = params![
-            self.identity.key, time, title, self.title, self.day.day, self.day.start, self.day.sign_off, self.fate as u8,
-            self.label as u8, self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour,
-            self.is_checked, self.is_reopened
-        ];
-        take(values)
+        values.add_text(Some(&self.identity.key))?;
+        values.add(params![time, title])?;
+        values.add_text(self.title.as_deref())?;
+        values.add(params![self.day.day, self.day.start, self.day.sign_off, self.fate as u8, self.label as u8])?;
+        values.add(params![self.is_label_late, self.truth as u8, self.at, self.incident, self.burst, self.hour])?;
+        values.add(params![self.is_checked, self.is_reopened])
     }
 
     /// What the line adds to each of its day's counts, in the order that `DayChange` writes them.

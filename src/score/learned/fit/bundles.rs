@@ -27,6 +27,7 @@ impl Bundles {
     pub(super) fn among(sample: &[Vec<Share>], weights: usize) -> Bundles {
         let mut bundles = Bundles { first_slot: weights as u32, ..Bundles::default() };
         let mut counts: HashMap<Places, u32> = HashMap::default();
+        counts.reserve(sample.iter().map(Vec::len).sum::<usize>() / 20);
         for set in sample.iter().flat_map(|row| sets_in(row)).filter(|set| set.len() > 1) {
             let places = places_of(set);
             let count = counts.entry(places).or_default();

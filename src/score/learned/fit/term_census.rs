@@ -3,6 +3,8 @@
 //! The texts are first turned into numbers, one for each distinct word. A word is then cut into pieces only once, and a
 //! pair is two numbers.
 
+use std::ops::Range;
+
 use cutline_core::parallel;
 use foldhash::HashMap;
 
@@ -10,16 +12,6 @@ use crate::values::{Coded, Cutter, LONGEST_WORD_BYTES, WordKey, folded, keyed_wo
 
 /// A term, and how many rows have it.
 type Counted = (String, u32);
-
-/// The `most` commonest words and pairs of these rows, and as many pieces, commonest first.
-pub(super) fn commonest_terms(columns: &[Coded], rows: &[usize], most: usize) -> (Vec<Counted>, Vec<Counted>) {
-    let run = rows.len().div_ceil(parallel::threads());
-    let runs = parallel::map_runs_of(run, rows.len(), |run| Numbered::of(columns, &rows[run]));
-    let texts = runs.into_iter().reduce(Numbered::joined).unwrap_or_default();
-    let (pairs, (mut words, pieces)) = parallel::join(|| texts.pairs(most), || (texts.words(), texts.pieces()));
-    words.extend(pairs);
-    parallel::join(|| commonest(words, most), || commonest(pieces, most))
-}
 
 /// The `most` terms with the greatest counts, greatest first, and equals by their spelling.
 pub(super) fn commonest<T: Ord>(mut terms: Vec<(T, u32)>, most: usize) -> Vec<(T, u32)> {
@@ -69,17 +61,45 @@ impl RowCount {
 
 /// Texts as the numbers of their words.
 #[derive(Default)]
-struct Numbered {
+pub(super) struct Numbered {
     words: Numbering,
     /// For each row, the number of each word, and whether the word makes a pair with the word before it.
-    rows: Vec<Vec<(u32, bool)>>,
+    pub rows: Vec<Vec<(u32, bool)>>,
+}
+
+/// The rows whose terms are counted.
+struct Census<'a> {
+    /// By their numbers.
+    words: &'a [String],
+    rows: Vec<&'a [(u32, bool)]>,
 }
 
 impl Numbered {
-    fn of(columns: &[Coded], rows: &[usize]) -> Numbered {
+    /// The texts of the first so many `rows`.
+    pub(super) fn of(columns: &[Coded], rows: usize) -> Numbered {
+        let runs =
+            parallel::map_runs_of(rows.div_ceil(parallel::threads()), rows, |run| Numbered::of_run(columns, run));
+        runs.into_iter().reduce(Numbered::joined).unwrap_or_default()
+    }
+
+    /// The words by their numbers.
+    pub(super) fn words(&self) -> &[String] {
+        &self.words.terms
+    }
+
+    /// The `most` commonest words and pairs of every `step`th row, and as many pieces, commonest first.
+    pub(super) fn commonest_terms(&self, step: usize, most: usize) -> (Vec<Counted>, Vec<Counted>) {
+        let census = Census { words: self.words(), rows: self.rows.iter().step_by(step).map(Vec::as_slice).collect() };
+        parallel::join(
+            || commonest([census.words(), census.pairs(most)].concat(), most),
+            || commonest(census.pieces(), most),
+        )
+    }
+
+    fn of_run(columns: &[Coded], rows: Range<usize>) -> Numbered {
         let mut texts = Numbered::default();
         let mut numbers = Vec::new();
-        for &row in rows {
+        for row in rows {
             numbers.clear();
             for column in columns {
                 let text = without_markup(column.text(row));
@@ -102,17 +122,19 @@ impl Numbered {
         self.rows.append(&mut other.rows);
         self
     }
+}
 
+impl Census<'_> {
     /// Most long phrases are met only once, so they must be in two rows.
     fn words(&self) -> Vec<Counted> {
-        let mut counts = vec![RowCount::default(); self.words.terms.len()];
+        let mut counts = vec![RowCount::default(); self.words.len()];
         for (words, row) in self.rows.iter().zip(1..) {
-            for &(word, _) in words {
+            for &(word, _) in *words {
                 counts[word as usize].add(row);
             }
         }
-        let words = self.words.terms.iter().zip(counts);
-        let words = words.filter(|(word, count)| count.rows > 1 || word.len() <= LONGEST_WORD_BYTES);
+        let words = self.words.iter().zip(counts);
+        let words = words.filter(|(word, count)| count.rows > u32::from(word.len() > LONGEST_WORD_BYTES));
         words.map(|(word, count)| (word.clone(), count.rows)).collect()
     }
 
@@ -122,25 +144,29 @@ impl Numbered {
         let mut cutter = Cutter::default();
         let mut of_words = Vec::new();
         let mut starts = vec![0];
-        for word in &self.words.terms {
+        for word in self.words {
             cutter.each_piece(word, |_, piece| of_words.push(pieces.number(WordKey::of(piece), || piece.to_owned())));
             starts.push(of_words.len());
         }
-        let mut counts = vec![RowCount::default(); pieces.terms.len()];
-        for (words, row) in self.rows.iter().zip(1..) {
-            for &(word, _) in words {
-                for &piece in &of_words[starts[word as usize]..starts[word as usize + 1]] {
-                    counts[piece as usize].add(row);
+        let run = self.rows.len().div_ceil(parallel::threads()).max(1);
+        let by_run = parallel::map_items(self.rows.chunks(run), |rows| {
+            let mut counts = vec![RowCount::default(); pieces.terms.len()];
+            for (words, row) in rows.iter().zip(1..) {
+                for &(word, _) in *words {
+                    for &piece in &of_words[starts[word as usize]..starts[word as usize + 1]] {
+                        counts[piece as usize].add(row);
+                    }
                 }
             }
-        }
-        let counted = pieces.terms.into_iter().zip(counts).map(|(piece, count)| (piece, count.rows));
-        counted.filter(|(_, rows)| *rows > 1).collect()
+            counts
+        });
+        let counts = (0..pieces.terms.len()).map(|piece| by_run.iter().map(|counts| counts[piece].rows).sum());
+        pieces.terms.into_iter().zip(counts).filter(|(_, rows)| *rows > 1).collect()
     }
 
     /// The pairs that are in two rows, less some that cannot be among the `most` commonest.
     fn pairs(&self, most: usize) -> Vec<Counted> {
-        let words = &self.words.terms;
+        let words = self.words;
         let mut counted = Vec::new();
         let mut counts = vec![RowCount::default(); words.len()];
         let (starts, followers) = self.followers();
@@ -162,7 +188,7 @@ impl Numbered {
     /// The second word and the row of every pair, sorted by the first word, and where each first word's pairs start. Counting
     /// one word's followers at a time stays in the cache, which a table of all pairs would not.
     fn followers(&self) -> (Vec<usize>, Vec<(u32, u32)>) {
-        let mut starts = vec![0; self.words.terms.len() + 1];
+        let mut starts = vec![0; self.words.len() + 1];
         self.each_pair(|first, _, _| starts[first as usize + 1] += 1);
         for word in 1..starts.len() {
             starts[word] += starts[word - 1];
@@ -216,9 +242,9 @@ mod tests {
             counts.retain(|term, rows| *rows > 1 || !is_piece(term) && !term.contains(' '));
             let (pieces, words) = counts.into_iter().partition(|(term, _)| is_piece(term));
 
-            let rows: Vec<usize> = (0..texts.len()).collect();
+            let rows = texts.len();
             let column = Coded { codes: (0..texts.len() as u32).collect(), texts: texts.into_iter().map(Into::into).collect() };
-            prop_assert_eq!(commonest_terms(&[column], &rows, most), (commonest(words, most), commonest(pieces, most)));
+            prop_assert_eq!(Numbered::of(&[column], rows).commonest_terms(1, most), (commonest(words, most), commonest(pieces, most)));
         }
     }
 }

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::bundles::Bundles;
 use super::penalty::ZERO;
-use super::term_census;
+use super::term_census::{self, Numbered};
 use super::weights::{MOST_LISTED, Uses, Weight, weight};
-use crate::values::{Coded, FoundTerms, LIST_MARKS, Lexicon, PART_MARKS, Share, split_at, without_markup};
+use crate::values::{Coded, FoundTerms, LIST_MARKS, Lexicon, PART_MARKS, split_at};
 
 const WORD_STIFFNESS: f64 = 110.0;
 const PIECE_STIFFNESS: f64 = 140.0;
@@ -17,7 +17,7 @@ const MOST_PARTS: usize = 1000;
 /// The words of a text are chosen from no more rows than this.
 const ROWS_FOR_VOCABULARY: usize = 20_000;
 /// Bundles are sought in no more rows than this. A set that is common enough to be worth a bundle is in two of them.
-const ROWS_FOR_BUNDLES: usize = 1000;
+const ROWS_FOR_BUNDLES: usize = 2000;
 
 /// Counts the rows that have each term.
 struct Vocabulary<'a> {
@@ -95,37 +95,35 @@ fn with_uses(weights: Vec<Weight>, coded: Coded, marks: &'static [char]) -> Opti
 /// which is what TF-IDF does by scaling.
 pub(crate) fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
     let rows = columns.first()?.codes.len();
-    let sample: Vec<usize> = (0..rows).step_by(rows.div_ceil(ROWS_FOR_VOCABULARY).max(1)).collect();
-    let (words, pieces) = term_census::commonest_terms(columns, &sample, MOST_LISTED);
+    let texts = Numbered::of(columns, rows);
+    let step = rows.div_ceil(ROWS_FOR_VOCABULARY).max(1);
+    let (words, pieces) = texts.commonest_terms(step, MOST_LISTED);
     let first_piece = words.len() as u32;
     let mut weights = Vec::with_capacity(words.len() + pieces.len());
     for (terms, stiffness) in [(words, WORD_STIFFNESS), (pieces, PIECE_STIFFNESS)] {
         for (term, count) in terms {
-            weights.push(weight(Some(&term), ZERO, stiffness / rarity(count, sample.len()).powi(2)));
+            weights.push(weight(Some(&term), ZERO, stiffness / rarity(count, rows.div_ceil(step)).powi(2)));
         }
     }
     let lexicon = Lexicon::new(weights.iter().filter_map(|weight| weight.value.as_deref()));
+    let known = lexicon.of_words(texts.words());
+    let shares_of = |row: usize, found: &mut FoundTerms| {
+        found.clear();
+        known.read(&texts.rows[row], found);
+        found.distinct_shares(first_piece)
+    };
     let step = rows.div_ceil(ROWS_FOR_BUNDLES).max(1);
     let for_bundles = parallel::map_runs(rows / step, |run| {
         let mut found = FoundTerms::default();
-        run.map(|place| shares_of(columns, place * step, &lexicon, first_piece, &mut found)).collect()
+        run.map(|place| shares_of(place * step, &mut found)).collect()
     });
     let bundles = Bundles::among(&parallel::joined(for_bundles), weights.len());
     let runs = parallel::map_runs(rows, |run| {
         let mut found = FoundTerms::default();
-        run.map(|row| bundles.uses_of(&shares_of(columns, row, &lexicon, first_piece, &mut found))).collect()
+        run.map(|row| bundles.uses_of(&shares_of(row, &mut found))).collect()
     });
     let uses = Uses::Many { codes: (0..rows as u32).collect(), factors: parallel::joined(runs), bundles };
     (!weights.is_empty()).then_some((weights, uses))
-}
-
-/// The listed terms of a row's texts. `found` is room to work in.
-fn shares_of(columns: &[Coded], row: usize, lexicon: &Lexicon, first_piece: u32, found: &mut FoundTerms) -> Vec<Share> {
-    found.clear();
-    for column in columns {
-        lexicon.read(&without_markup(column.text(row)), found, |_| {});
-    }
-    found.distinct_shares(first_piece)
 }
 
 /// The inverse document frequency of a term that `count` of so many `rows` have.
