@@ -31,7 +31,7 @@ pub struct Context {
     pub mapping: Arc<Mapping>,
     /// Every item is about to be explained.
     pub explains_all: bool,
-    /// Nobody will read a message's tone or its deadline, nor the urgency that rests on them.
+    /// Nobody will read a message's tone, markers or deadline, nor the urgency that rests on them.
     pub skips_urgency: bool,
 }
 

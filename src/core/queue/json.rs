@@ -33,7 +33,7 @@ pub fn parse_object(text: &str) -> serde_json::Result<Map<String, Value>> {
     }
 }
 
-/// A text that is looked for in every item's JSON, to spare most items a parse. Its searcher is made once.
+/// A text that is looked for in every item, to spare most items a closer look. Its searcher is made once.
 pub struct Mention {
     pub text: &'static str,
     finder: OnceLock<Finder<'static>>,
@@ -44,8 +44,8 @@ impl Mention {
         Mention { text, finder: OnceLock::new() }
     }
 
-    pub fn is_in(&self, json: &str) -> bool {
-        self.finder.get_or_init(|| Finder::new(self.text)).find(json.as_bytes()).is_some()
+    pub fn is_in(&self, text: &str) -> bool {
+        self.finder.get_or_init(|| Finder::new(self.text)).find(text.as_bytes()).is_some()
     }
 }
 

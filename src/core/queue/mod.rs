@@ -5,7 +5,7 @@
 //!
 //! | question | files |
 //! |---|---|
-//! | What is in a field that the queue does not hold? | `scan`, `column`; `source` has the trait behind them |
+//! | What is in a field that the queue does not hold? | `scan`, `column_reading`; `source` has the trait behind them |
 //! | Which item is this row? | `identify`, by the rules in `identity`, `id_rules` and [`findings`] |
 //! | Which rows are one item? | [`repeats`], `copies` |
 //! | Which items are one incident? | `grouping`, `bursts` |
@@ -19,6 +19,7 @@
 mod bursts;
 mod cell;
 mod column;
+mod column_reading;
 pub mod condition;
 mod copies;
 mod counting;

@@ -50,7 +50,7 @@ impl Spool {
         Ok(Spooled::InFile { file, offset })
     }
 
-    /// A file that starts with a large text has all its room reserved at once, which makes its writes quicker.
+    /// Room for large texts is reserved [`FILE_BYTES`] at a time, which makes their writes quicker.
     fn room_for(&self, bytes: u64, is_large: bool) -> Result<(Arc<File>, u64)> {
         let Files { open, length } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let last = open.last().and_then(Weak::upgrade).filter(|_| *length < FILE_BYTES * open.len() as u64);
@@ -60,15 +60,16 @@ impl Spool {
                 let file = Arc::new(tempfile::tempfile().wrap_err(NO_SPOOL)?);
                 open.retain(|file| file.strong_count() > 0);
                 open.push(Arc::downgrade(&file));
-                if is_large {
-                    os::reserve(&file, FILE_BYTES * open.len() as u64);
-                }
                 *length = 0;
                 file
             }
         };
         let offset = *length;
         *length += bytes;
+        let next_step = offset.next_multiple_of(FILE_BYTES);
+        if is_large && next_step < *length {
+            os::reserve(&file, next_step, FILE_BYTES);
+        }
         Ok((file, offset))
     }
 }

@@ -63,8 +63,7 @@ impl UnusedFields<'_> {
         let own = self.queue.roles.get(&Role::Severity).filter(|_| self.is_open(Role::Severity));
         let Some(own) = own.filter(|own| role_names::role_named(own).is_none()) else { return Ok(None) };
         let sample = first_records(self.queue)?;
-        let named = self.candidates().filter(|field| is_named_like_a_severity(field));
-        let others: Vec<String> = named.filter(|field| are_levels(&values(&sample, field))).collect();
+        let others = Vec::from_iter(self.named_like_a_severity().filter(|field| are_levels(&values(&sample, field))));
         if others.is_empty() {
             return Ok(None);
         }
@@ -77,6 +76,10 @@ impl UnusedFields<'_> {
             );
             WarningKind::UnusedField(Role::Severity).says(text).about(field)
         }))
+    }
+
+    fn named_like_a_severity(&self) -> impl Iterator<Item = String> {
+        self.candidates().filter(|field| is_named_like_a_severity(field))
     }
 
     /// The first of a table's columns that is high for an item whose own severity is lower.
@@ -98,7 +101,7 @@ impl UnusedFields<'_> {
             return Ok(None);
         };
         let sample = first_records(self.queue)?;
-        let named = self.candidates().filter(|field| is_named_like_a_severity(field));
+        let named = self.named_like_a_severity();
         let filled: Vec<String> = named.filter(|field| 2 * each_value(&sample, field).count() > sample.len()).collect();
         Ok(severity_among(filled.iter(), &sample).map(|field| {
             WarningKind::Missing(Role::Severity).says(format!(

@@ -16,9 +16,10 @@ const EARLIEST: u32 = 2;
 
 /// The message model's score for a message as it arrives. A fit starts from it.
 pub(super) const URGENCY: &str = "urgency";
+const MARKER: &str = "explicit_marker";
 const TONE: &str = "sentiment_intensity";
 /// The signals that depend on the message alone, and not on its thread or the clock.
-const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", TONE];
+const SIGNALS: [&str; 5] = [MARKER, "problem", "question", "bulk", TONE];
 /// Where the ranges of the urgency begin. They do not come from the labelled messages, since a few of those span little
 /// of the scale. Most messages score low, so the ranges are finest there.
 pub const URGENCY_EDGES: [f64; 27] = [
@@ -71,19 +72,23 @@ fn fields_holding(card: &Scorecard, parts: &[&str], fields: &[String]) -> Vec<St
     fields.iter().filter(|field| names.iter().any(|name| same_name(name, field))).cloned().collect()
 }
 
-/// Whether a model reads neither the urgency nor the tone. Finding those takes a third of the time to read a message.
+/// Whether a model reads neither the urgency, the tone nor the markers. Finding those takes a third of the time to read a message.
 pub(super) fn skips_urgency(learned: &Learned) -> bool {
-    !learned.terms.iter().flat_map(|term| &term.fields).any(|input| matches!(signal_of(input), Some(URGENCY | TONE)))
+    !learned
+        .terms
+        .iter()
+        .flat_map(|term| &term.fields)
+        .any(|input| matches!(signal_of(input), Some(URGENCY | TONE | MARKER)))
 }
 
 /// One version of the message model, with the queue's messages read. The columns have an input each, in the order of
-/// [`names`]. NaN stands for a message with no text, and fills the urgency and the tone when those are skipped.
+/// [`names`]. NaN stands for a message with no text, and fills the columns that are skipped.
 pub fn read(queue: &Queue, version: u32, skips_urgency: bool) -> Result<(Model, Vec<Vec<f64>>)> {
     let model = model(queue, version, skips_urgency)?;
     let skipped = vec![f64::NAN; queue.len()];
     let mut columns = Vec::new();
     for signal in SIGNALS {
-        columns.push(if skips_urgency && signal == TONE {
+        columns.push(if skips_urgency && matches!(signal, TONE | MARKER) {
             skipped.clone()
         } else {
             strengths(&model, signal, queue.len())?

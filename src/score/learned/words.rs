@@ -66,17 +66,11 @@ impl Familiarity {
     }
 }
 
-/// Tells when two places in a text hold the same word or pair, however it is written.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Spelling {
-    Folded(WordKey),
-    ListedAt(u32),
-}
-
 /// A place in a text that holds some of the found terms.
 struct Holder<'t> {
     written: &'t str,
-    spelling: Spelling,
+    /// The same for two places that hold the same word or pair, however it is written.
+    spelling: WordKey,
     /// Where its terms end among those found. They start where the last holder's end.
     end: usize,
 }
@@ -98,11 +92,11 @@ impl<'t> Reader<'t> {
             let (spelling, span) = match finding {
                 Finding::Word { key, span, knowledge } => {
                     familiarity.note(knowledge);
-                    (Spelling::Folded(key), span)
+                    (key, span)
                 }
                 Finding::Pair { place, span, has_letters } => {
                     familiarity.knows_a_word |= has_letters;
-                    (Spelling::ListedAt(place), span)
+                    (WordKey::of_pair(place), span)
                 }
             };
             if let Some(holders) = &mut self.holders {
@@ -137,7 +131,7 @@ impl<'t> Reader<'t> {
             self.found.places.extend(place);
             if let Some(holders) = self.holders.as_mut().filter(|_| place.is_some()) {
                 let written = &text[widened(span, &words)];
-                let spelling = Spelling::Folded(WordKey::of(&folded(written)));
+                let spelling = WordKey::of(&folded(written));
                 holders.push(Holder { written, spelling, end: self.found.places.len() });
             }
         });
@@ -224,7 +218,7 @@ fn widened(span: Range<usize>, words: &[Range<usize>]) -> Range<usize> {
 /// Adds up the points under each word, as it is first written. `sums` has the points so far at each found term.
 fn gathered<'t>(holders: &[Holder<'t>], sums: &[f64]) -> Vec<(&'t str, f64)> {
     let mut words = Vec::with_capacity(holders.len());
-    let mut places: HashMap<Spelling, usize> = HashMap::default();
+    let mut places: HashMap<WordKey, usize> = HashMap::default();
     places.reserve(holders.len());
     let mut start = 0;
     let mut earlier = 0.0;

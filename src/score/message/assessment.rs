@@ -67,8 +67,10 @@ impl Assessment {
 
         let subject = subject.tokens();
         let body = tokens_of(&text, parts, &[PartKind::Own]);
-        let in_subject = settings.markers.find(&subject, settings.version);
-        let in_body = settings.markers.find(&body, settings.version);
+        let [in_subject, in_body] = [&subject, &body].map(|tokens| match settings.skips_urgency {
+            true => Default::default(),
+            false => settings.markers.find(tokens, settings.version),
+        });
 
         let is_inherited = own_text::is_inherited(&message.subject);
         let subject_share = match is_inherited {

@@ -214,11 +214,14 @@ impl NeedPhrases {
         let mut is_courtesy = false;
         let mut at = 0;
         let openings = sentence.openings();
-        while at < words.len() {
-            if !self.needs.openings.may_have(openings[at]) && !names_exception(words[at]) {
-                at += 1;
-                continue;
-            }
+        loop {
+            let next = match sentence.tokens.may_name_an_exception {
+                true => (at..words.len())
+                    .find(|&at| self.needs.openings.may_have(openings[at]) || names_exception(words[at])),
+                false => self.needs.openings.next_in(openings, at),
+            };
+            let Some(next) = next else { break };
+            at = next;
             let (earlier, rest) = words.split_at(at);
             let found = self.needs.starting(rest).or_else(|| failure(earlier, rest));
             let found =

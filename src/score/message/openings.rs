@@ -31,11 +31,20 @@ fn hash_of(word: &str) -> u16 {
 
 /// The openings of some phrases. It never misses one, and now and then has one too many.
 #[derive(Clone, Debug)]
-pub(crate) struct Openings(Box<[u64; 1 << 10]>);
+pub(crate) struct Openings(Box<[Bits; 2]>);
+
+/// A bit for each hash. A list has one of these for its single words, and one for its longer phrases.
+type Bits = [u64; 1 << 10];
+
+/// A word whose lowest bit is this one of `bits`.
+#[inline(always)]
+fn from_bit(bits: &Bits, bit: u16) -> u64 {
+    bits[usize::from(bit / 64)] >> (bit % 64)
+}
 
 impl Default for Openings {
     fn default() -> Openings {
-        Openings(Box::new([0; _]))
+        Openings(Box::new([[0; _]; 2]))
     }
 }
 
@@ -52,17 +61,13 @@ impl Openings {
     pub(crate) fn add(&mut self, phrase: &[&str]) {
         let Some(opening) = openings_of(phrase).into_iter().next() else { return };
         let bit = if phrase.len() == 1 { opening.one_word } else { opening.two_words };
-        self.0[usize::from(bit / 64)] |= 1 << (bit % 64);
+        self.0[usize::from(phrase.len() > 1)][usize::from(bit / 64)] |= 1 << (bit % 64);
     }
 
     #[inline]
     pub(crate) fn may_have(&self, Opening { one_word, two_words }: Opening) -> bool {
-        self.has_bit(one_word) | self.has_bit(two_words)
-    }
-
-    #[inline]
-    fn has_bit(&self, bit: u16) -> bool {
-        self.0[usize::from(bit / 64)] >> (bit % 64) & 1 == 1
+        let [words, phrases] = &*self.0;
+        (from_bit(words, one_word) | from_bit(phrases, two_words)) & 1 == 1
     }
 
     /// The first place from `from` on at which a phrase may start.

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use cutline_core::queue::json::Mention;
+
 use super::identifiers;
 use super::openings::{Opening, openings_of};
 use crate::values::ascii_word_length;
@@ -21,6 +23,7 @@ const LONGEST_SENTENCE: usize = 150;
 
 const DOTTED: [(&str, &str); 6] =
     [("a.s.a.p", "asap"), ("e.o.d", "eod"), ("a.m", "am"), ("p.m", "pm"), ("e.g", "eg"), ("i.e", "ie")];
+static ENDINGS_OF_EXCEPTIONS: [Mention; 2] = [Mention::of("error"), Mention::of("exception")];
 const EMOTICONS: [&str; 5] = [":-)", ":-(", ":)", ":(", ";)"];
 
 /// A text and its lower-case twin, which has the same byte offsets.
@@ -37,6 +40,8 @@ pub(crate) struct Tokens<'a> {
     spans: Vec<Range<usize>>,
     pub openings: Vec<Opening>,
     sentences: Vec<Range<usize>>,
+    /// The text has "error" or "exception" in it, so a word may be a name such as `TypeError`.
+    pub may_name_an_exception: bool,
 }
 
 impl<'a> Text<'a> {
@@ -57,6 +62,7 @@ impl<'a> Text<'a> {
             spans: Vec::with_capacity(expected),
             openings: Vec::new(),
             sentences: Vec::new(),
+            may_name_an_exception: ENDINGS_OF_EXCEPTIONS.iter().any(|ending| ending.is_in(&self.lower)),
         };
         for part in parts {
             tokens.read(&self.lower[..part.end], part.start);

@@ -45,7 +45,11 @@ impl FoundTerms {
         self.with_counts(|counts| {
             let times = self.places.iter().map(|&place| counts[place as usize]);
             let shares = times.map(|times| parts.get(times as usize).copied().unwrap_or_else(|| part(times)));
-            shares.map(|share| share * per_length).collect()
+            let shares = shares.map(|share| share * per_length).collect();
+            for &place in &self.places {
+                counts[place as usize] = 0;
+            }
+            shares
         })
     }
 
@@ -97,21 +101,17 @@ impl FoundTerms {
         (1.0 + self.terms as f64 / SHORT_TEXT).sqrt()
     }
 
-    /// Lends `work` the number of times that each place was found.
+    /// Lends `work` the number of times that each place was found. It must leave every count at zero.
     #[inline]
     fn with_counts<T>(&self, work: impl FnOnce(&mut [u32]) -> T) -> T {
         COUNTS.with_borrow_mut(|counts| {
-            let needed = self.places.iter().fold(0, |most, &place| most.max(place as i32)) as usize + 1;
-            counts.resize(counts.len().max(needed), 0);
-            let counts = &mut counts[..];
             for &place in &self.places {
-                counts[place as usize] += 1;
+                match counts.get_mut(place as usize) {
+                    Some(count) => *count += 1,
+                    None => counts.extend(std::iter::repeat_n(0, place as usize - counts.len()).chain([1])),
+                }
             }
-            let result = work(counts);
-            for &place in &self.places {
-                counts[place as usize] = 0;
-            }
-            result
+            work(counts)
         })
     }
 }

@@ -23,6 +23,11 @@ impl WordKey {
         WordKey(u128::from_le_bytes(bytes))
     }
 
+    /// Stands for the pair that a model lists at this place. No word has such a key.
+    pub(crate) fn of_pair(place: u32) -> WordKey {
+        WordKey(u128::from(place) | 0xFE << 120)
+    }
+
     /// The key of a word of at most eight bytes.
     #[inline(always)]
     pub(crate) fn of_bytes<const N: usize>(word: [u8; N]) -> WordKey {

@@ -25,9 +25,9 @@ pub(crate) fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result
     file.write_all_at(bytes, offset)
 }
 
-/// Sets aside room on the disk for a file that is about to be written. Where that cannot be done, the file grows as usual.
-pub(crate) fn reserve(file: &File, bytes: u64) {
-    _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, bytes);
+/// Sets aside room on the disk for a part of a file that is about to be written. Where that cannot be done, the file grows as usual.
+pub(crate) fn reserve(file: &File, offset: u64, bytes: u64) {
+    _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), offset, bytes);
 }
 
 /// What tells one file from another, whatever their names.

@@ -37,7 +37,7 @@ pub(crate) fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result
 }
 
 /// Windows would fill the room with zeros, so none is set aside.
-pub(crate) fn reserve(_: &File, _: u64) {}
+pub(crate) fn reserve(_: &File, _: u64, _: u64) {}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct FileId(u64, u64);

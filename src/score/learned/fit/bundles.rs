@@ -3,6 +3,7 @@
 //! A row lists a bundle in place of its weights, which halves the row. A pass over the rows first adds up each bundle's
 //! weights, and at its end hands each bundle's sum on to them. So bundles change no result but by rounding.
 
+use std::hash::{Hash, Hasher};
 use std::ops::AddAssign;
 
 use foldhash::HashMap;
@@ -11,8 +12,18 @@ use super::rows::GROUP;
 use crate::values::Share;
 
 /// The places of a bundle's weights, filled up with [`NO_PLACE`].
-type Places = [u32; GROUP];
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Places([u32; GROUP]);
+
 const NO_PLACE: u32 = u32::MAX;
+
+impl Hash for Places {
+    /// One number is hashed several times sooner than a list, and a set is looked up for each word of each row.
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.0.iter().fold(0, |sum: u64, &place| sum.rotate_left(9) ^ u64::from(place)));
+    }
+}
 
 /// The bundles of one block. Their slots follow those of the block's weights.
 #[derive(Default)]
@@ -62,7 +73,7 @@ impl Bundles {
 
     /// The places of each bundle's weights.
     pub(super) fn iter(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
-        self.list.iter().map(|places| places.iter().copied().take_while(|&place| place != NO_PLACE))
+        self.list.iter().map(|places| places.0.into_iter().take_while(|&place| place != NO_PLACE))
     }
 
     /// A value for each slot: the `weights`, and then the sum of each bundle's.
@@ -92,9 +103,9 @@ fn sets_in(row: &[Share]) -> impl Iterator<Item = &[Share]> {
 #[inline]
 fn places_of(set: &[Share]) -> Places {
     // The last share is read again in place of a branch on the set's length, which would be mispredicted.
-    std::array::from_fn(|at| {
+    Places(std::array::from_fn(|at| {
         std::hint::select_unpredictable(at < set.len(), set[at.min(set.len() - 1)].place, NO_PLACE)
-    })
+    }))
 }
 
 #[cfg(test)]

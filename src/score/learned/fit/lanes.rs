@@ -26,7 +26,7 @@ impl HeldOutBy {
 }
 
 /// The loss and the chance of being real, at each of four log-odds. `real` is one or zero.
-#[inline]
+#[inline(always)]
 pub(crate) fn losses_and_chances(log_odds: Lanes, real: Lanes) -> (Lanes, Lanes) {
     // Beyond this the lesser odds would be too small for the processor to work with at full speed.
     const FURTHEST: f32 = 30.0;

@@ -4,8 +4,9 @@
 //! first, so the result does not depend on the number of threads.
 
 use cutline_core::parallel;
+use multiversion::multiversion;
 
-use super::lanes::{HeldOutBy, Lanes, losses_and_chances};
+use super::lanes::{HeldOutBy, LANES, Lanes, losses_and_chances};
 
 /// What the solver knows of a row, beside the weights that it uses.
 #[derive(Clone, Copy)]
@@ -142,6 +143,11 @@ pub(crate) struct Slope {
     chances: Vec<Vec<Lanes>>,
 }
 
+/// A weight's first derivative in each lane, and then its second. The alignment keeps them in one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Derivatives([f32; 2 * LANES]);
+
 /// The loss of the rows that each lane fits to, without any penalty. There must be at least one part.
 pub(crate) fn slope(parts: &[Rows], weights: &[Lanes]) -> Slope {
     let slopes = parallel::map_items(parts, |part| slope_of_part(part, weights));
@@ -155,10 +161,12 @@ pub(crate) fn slope(parts: &[Rows], weights: &[Lanes]) -> Slope {
     whole.expect("there is a part")
 }
 
+/// A second copy is compiled for processors that add to both of a weight's derivatives at once.
+#[multiversion(targets("x86_64+avx2"))]
 fn slope_of_part(rows: &Rows, weights: &[Lanes]) -> Slope {
     let weights = &rows.slots(weights)[..];
     let mut loss = Lanes::ZERO;
-    let mut derivatives = vec![[Lanes::ZERO; 2]; weights.len()];
+    let mut derivatives = vec![Derivatives([0.0; 2 * LANES]); weights.len()];
     let mut chances = Vec::with_capacity(rows.examples.len());
     for (example, row) in rows.iter() {
         let real = Lanes::splat(f32::from(example.real));
@@ -168,17 +176,18 @@ fn slope_of_part(rows: &Rows, weights: &[Lanes]) -> Slope {
         let error = count * (chance - real);
         let curvature = count * chance * (Lanes::ONE - chance);
         for &Group { ref slots, factor } in row.0 {
-            let error = error * factor;
-            let curvature = curvature * factor * factor;
+            let own = [(error * factor).to_array(), (curvature * factor * factor).to_array()];
             for &slot in slots {
-                let [first, second] = &mut derivatives[slot as usize];
-                *first += error;
-                *second += curvature;
+                for (sum, more) in derivatives[slot as usize].0.iter_mut().zip(own.as_flattened()) {
+                    *sum += more;
+                }
             }
         }
         chances.push(chance);
     }
-    let [gradient, diagonal] = [0, 1].map(|which| rows.by_weight(derivatives.iter().map(|both| both[which]).collect()));
+    let [gradient, diagonal] = [0, 1].map(|which| {
+        rows.by_weight(derivatives.iter().map(|both| Lanes::from_array(both.0.as_chunks().0[which])).collect())
+    });
     Slope { loss, gradient, diagonal, chances: vec![chances] }
 }
 

@@ -25,7 +25,13 @@ pub(crate) struct Problem<'a> {
 impl Problem<'_> {
     /// Improves `weights` until a step gains less than `tolerance` of the objective.
     pub(crate) fn minimise(&self, weights: &mut Vec<Lanes>, tolerance: f32) -> Slope {
-        let mut here = self.penalised(weights);
+        let here = slope(self.parts, weights);
+        self.minimise_from(here, weights, tolerance)
+    }
+
+    /// [`Problem::minimise`], for a caller that has the slope at `weights` without any penalty.
+    pub(crate) fn minimise_from(&self, mut here: Slope, weights: &mut Vec<Lanes>, tolerance: f32) -> Slope {
+        here.loss += self.penalty.add_gradient(weights, &mut here.gradient);
         // One in the lanes that still move, and zero in the others.
         let mut moving = Lanes::ONE;
         for _ in 0..MOST_NEWTON_STEPS {
@@ -61,6 +67,13 @@ impl Problem<'_> {
         let mut slope = slope(self.parts, weights);
         slope.loss += self.penalty.add_gradient(weights, &mut slope.gradient);
         slope
+    }
+
+    /// The slope at `weights`, with the penalty taken out again.
+    pub(crate) fn without_penalty(&self, mut at: Slope, weights: &[Lanes]) -> Slope {
+        let opposite = Vec::from_iter(weights.iter().map(|&weight| -weight));
+        at.loss -= self.penalty.add_gradient(&opposite, &mut at.gradient);
+        at
     }
 
     /// Roughly, the inverse of the objective's second derivative times `target`.

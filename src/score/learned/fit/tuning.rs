@@ -11,6 +11,7 @@ use super::design::{Candidate, Design, Solution, places};
 use super::examples::{Examples, LEAST_LABELS};
 use super::held_out::HeldOut;
 use super::lanes::{HeldOutBy, LANES, Lanes, chance_at, in_lane};
+use super::rows::{Slope, slope};
 use super::solver::Problem;
 
 /// The rows are cut into this many stretches, which are held out one at a time: each by a lane of the solver.
@@ -49,11 +50,19 @@ struct Fold {
     solution: Solution,
 }
 
+/// The regression on the candidates, and where its last fit ended.
+struct LastFit {
+    design: Design,
+    weights: Vec<Lanes>,
+    /// Without the penalty, which each step changes.
+    slope: Slope,
+}
+
 /// The terms that are in the running, and the folds on which they are judged.
 pub(crate) struct Tuner<'a> {
     candidates: Vec<Candidate>,
-    /// The regression on the candidates, kept from one step to the next while they stay the same.
-    design: Option<Design>,
+    /// Kept from one step to the next while the candidates stay the same.
+    last_fit: Option<LastFit>,
     examples: &'a Examples,
     /// The rows that tuning looks at. The fold that holds a row out has the lane of its place in `folds`.
     rows: Vec<(usize, HeldOutBy)>,
@@ -92,7 +101,7 @@ impl<'a> Tuner<'a> {
         }
         let sampling_shift = (benign_step as f64 / real_step as f64).ln();
         let rows = rows.into_iter().map(|row| (row, holders[stretches[row]])).collect();
-        Tuner { candidates, design: None, examples, rows, folds, held_out: held, sampling_shift }
+        Tuner { candidates, last_fit: None, examples, rows, folds, held_out: held, sampling_shift }
     }
 
     pub(crate) fn has_folds(&self) -> bool {
@@ -105,7 +114,7 @@ impl<'a> Tuner<'a> {
 
     pub(crate) fn add(&mut self, more: Vec<Candidate>) {
         if !more.is_empty() {
-            self.design = None;
+            self.last_fit = None;
         }
         self.candidates.extend(more);
     }
@@ -126,17 +135,23 @@ impl<'a> Tuner<'a> {
     /// Fits every fold again, and returns for each weight how much the held-out loss would gain from more firmness.
     fn refit(&mut self) -> Vec<Lanes> {
         let candidates = &self.candidates;
-        let design = self.design.get_or_insert_with(|| Design::new(candidates, self.examples, &self.rows));
+        let LastFit { design, mut weights, slope } = self.last_fit.take().unwrap_or_else(|| {
+            let design = Design::new(candidates, self.examples, &self.rows);
+            let solutions: Vec<&Solution> = self.folds.iter().map(|fold| &fold.solution).collect();
+            let weights = Solution::side_by_side(&solutions, candidates);
+            LastFit { slope: slope(&design.parts, &weights), design, weights }
+        });
         let penalty = &design.penalty(candidates);
         let problem = Problem { parts: &design.parts, penalty, most_cg_steps: MOST_CG_STEPS };
-        let solutions: Vec<&Solution> = self.folds.iter().map(|fold| &fold.solution).collect();
-        let mut weights = Solution::side_by_side(&solutions, candidates);
-        let end = problem.minimise(&mut weights, TOLERANCE);
+        let end = problem.minimise_from(slope, &mut weights, TOLERANCE);
         for (lane, fold) in self.folds.iter_mut().enumerate() {
             fold.solution = Solution::from_flat(&in_lane(&weights, lane), candidates);
         }
         let wished = problem.solve(&end, &end.held_out_gradient(&design.parts));
-        penalty.products(&weights, &wished)
+        let benefits = penalty.products(&weights, &wished);
+        let slope = problem.without_penalty(end, &weights);
+        self.last_fit = Some(LastFit { design, weights, slope });
+        benefits
     }
 
     /// Measures each term's gain under the last fit, and says for each term whether it stays, as `keeps` decides. The
@@ -182,7 +197,7 @@ impl<'a> Tuner<'a> {
             fold.solution.weights.retain(|_| kept.next() == Some(&true));
         }
         if kept.contains(&false) {
-            self.design = None;
+            self.last_fit = None;
         }
         let mut kept = kept.iter();
         self.candidates.extract_if(.., |_| kept.next() != Some(&true)).collect()

@@ -17,7 +17,7 @@ const MOST_PARTS: usize = 1000;
 /// The words of a text are chosen from no more rows than this.
 const ROWS_FOR_VOCABULARY: usize = 20_000;
 /// Bundles are sought in no more rows than this. A set that is common enough to be worth a bundle is in two of them.
-const ROWS_FOR_BUNDLES: usize = 2000;
+const ROWS_FOR_BUNDLES: usize = 1200;
 
 /// Counts the rows that have each term.
 struct Vocabulary<'a> {
