@@ -4,7 +4,7 @@ use cutline_core::parallel;
 use cutline_core::policy::live::{DEFAULT_SHARE, LiveState, raised_share};
 use cutline_core::policy::{Novelty, Rule, ShareKind};
 use cutline_core::queue::Truth;
-use eyre::{Result, bail};
+use eyre::{Report, Result, bail};
 use jiff::Timestamp;
 
 use super::decisions::{Decisions, Escalate, ITEMS_PER_TRANSACTION};
@@ -109,19 +109,22 @@ impl Applier {
     pub fn apply_rows(
         &mut self,
         evaluation: &Evaluation,
-        keep: &dyn Fn(usize, Rule) -> bool,
+        keep: &(dyn Fn(usize, Rule) -> bool + Sync),
         escalate: Escalate,
     ) -> Result<()> {
         in_doubt::escalate_all_if_in_doubt(evaluation, keep, escalate)?;
-        let mut parts = Decisions::of(evaluation);
+        let mut rows_left = evaluation.queue.len();
+        let mut parts = Decisions::of(evaluation).map(|decisions| {
+            let mut items = decisions?.items;
+            rows_left -= items.len();
+            items.retain(|decided| keep(decided.row, decided.rule));
+            Ok::<_, Report>((Batch::new(items), rows_left > 0))
+        });
         let mut next = parts.next();
         let mut spent = None;
-        let mut rows_left = evaluation.queue.len();
-        while let Some(mut decisions) = next.take().transpose()? {
-            rows_left = rows_left.saturating_sub(decisions.items.len());
-            decisions.items.retain(|decided| keep(decided.row, decided.rule));
-            self.stage(evaluation, decisions)?;
-            let mut announced = self.announce(escalate)?;
+        while let Some((batch, is_followed_by_more)) = next.take().transpose()? {
+            self.enter_run(evaluation)?;
+            let mut announced = self.announce(batch, escalate)?;
             let mut logged = Ok(());
             // SQLite writes on one core, so the others free the last items and decide the next meanwhile.
             parallel::beside(
@@ -130,7 +133,9 @@ impl Applier {
                     next = parts.next();
                 },
                 &mut || {
-                    logged = announced.as_mut().map_or(Ok(()), |announced| self.log(announced, rows_left > 0, escalate))
+                    logged = announced
+                        .as_mut()
+                        .map_or(Ok(()), |announced| self.log(announced, is_followed_by_more, escalate))
                 },
             );
             logged?;
@@ -141,10 +146,7 @@ impl Applier {
 
     /// Takes a part of a stream, which counts only after [`Applier::commit`]. A queue that is in doubt is refused.
     pub fn stage(&mut self, evaluation: &Evaluation, decisions: Decisions) -> Result<()> {
-        evaluation.refuse_doubts()?;
-        if self.run.is_none() {
-            self.run = Some(self.start_run(evaluation)?);
-        }
+        self.enter_run(evaluation)?;
         if self.staged.is_empty() {
             self.staged = decisions.items;
         } else {
@@ -156,6 +158,15 @@ impl Applier {
     /// Whether enough is staged for a transaction.
     pub fn is_full(&self) -> bool {
         self.staged.len() >= ITEMS_PER_TRANSACTION
+    }
+
+    /// Refuses a queue that is in doubt, and starts the run's record if there is none.
+    fn enter_run(&mut self, evaluation: &Evaluation) -> Result<()> {
+        evaluation.refuse_doubts()?;
+        if self.run.is_none() {
+            self.run = Some(self.start_run(evaluation)?);
+        }
+        Ok(())
     }
 
     fn start_run(&mut self, evaluation: &Evaluation) -> Result<OpenRun> {
@@ -179,59 +190,58 @@ impl Applier {
 
     /// Hands on the staged escalations, and then logs the staged closures.
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
-        let Some(mut announced) = self.announce(escalate)? else { return Ok(()) };
+        let batch = Batch::new(std::mem::take(&mut self.staged));
+        let Some(mut announced) = self.announce(batch, escalate)? else { return Ok(()) };
         self.log(&mut announced, false, escalate)?;
         self.judge_drift(false)
     }
 
-    /// Hands on the staged escalations, and returns the batch to log. Nothing can be logged unless the escalations got
+    /// Hands on a batch's escalations, and returns the batch to log. Nothing can be logged unless the escalations got
     /// out.
-    fn announce(&mut self, escalate: Escalate) -> Result<Option<Announced>> {
-        if self.staged.is_empty() {
+    fn announce(&mut self, mut batch: Batch, escalate: Escalate) -> Result<Option<Announced>> {
+        if batch.items().is_empty() {
             return Ok(None);
         }
-        let mut batch = Batch::new(std::mem::take(&mut self.staged));
         self.look_for_a_stop(&batch)?;
         let reviews = if self.store.review_records()? <= batch.items().len() {
             ReviewIndex::of(&self.store)?
         } else {
             ReviewIndex::concerning(&self.store, batch.items().iter().map(|decided| &decided.entry.subject))?
         };
-        batch.handle(|decided| self.handling(decided, &reviews));
+        self.applied.out_of_scope += if self.stop.is_none() { batch.out_of_scope } else { 0 };
+        if self.stop.is_some() || reviews.holds_any() || batch.handled(Handling::Withhold).next().is_some() {
+            batch.withhold(|decided| self.withholds(decided, &reviews));
+        }
         escalate(&batch.items_handed_on())?;
         Ok(Some(Announced { batch, reviews }))
     }
 
     /// The labels that these items bring for earlier closures come first, since they may stop the policy.
     fn look_for_a_stop(&mut self, batch: &Batch) -> Result<()> {
-        let labels = batch.in_key_order().map(|(own, _)| (&own.entry.subject.identity, own.circumstances.label));
-        let labels = Vec::from_iter(labels.filter(|(_, label)| *label != Truth::Unlabelled));
         let stamp = Stamp::new(self.present);
-        self.store.take_labels(&labels, &stamp)?;
+        if batch.has_labels {
+            let were_decided = self.store.which_were_decided(&batch.keys())?;
+            let known = batch.in_key_order().zip(were_decided).filter_map(|((own, _), was)| was.then_some(own));
+            let labels = known.map(|own| (&own.entry.subject.identity, own.circumstances.label));
+            self.store.take_labels(&Vec::from_iter(labels.filter(|(_, label)| *label != Truth::Unlabelled)), &stamp)?;
+        }
         self.stop = if self.is_followed { self.store.run_the_test(&stamp)? } else { self.store.recorded_stop()? };
         Ok(())
     }
 
-    /// What becomes of an item. One that a stop or a review keeps open gets that as its grounds.
-    fn handling(&mut self, Decided { entry, rule, .. }: &mut Decided, reviews: &ReviewIndex) -> Handling {
-        if *rule == Rule::Check {
-            Handling::Exclude
-        } else if self.stop.is_some() || *rule == Rule::Stopped {
+    /// Whether a stop or a review keeps an item open, which then gets that as its grounds.
+    fn withholds(&mut self, Decided { entry, rule, .. }: &mut Decided, reviews: &ReviewIndex) -> bool {
+        if self.stop.is_some() || *rule == Rule::Stopped {
             // The floor comes before a stop, so its items keep their own rule.
             if *rule != Rule::Floor {
                 hold_for_the_stop(entry);
             }
-            Handling::Withhold
-        } else if !rule.closes() {
-            self.applied.out_of_scope += u64::from(*rule == Rule::OutOfScope);
-            Handling::Escalate
-        } else if let Some(review) = reviews.hold(&entry.subject) {
-            self.applied.held += 1;
-            hold_for_review(entry, review);
-            Handling::Withhold
-        } else {
-            Handling::Close
+            return true;
         }
+        let Some(review) = reviews.hold(&entry.subject).filter(|_| rule.closes()) else { return false };
+        self.applied.held += 1;
+        hold_for_review(entry, review);
+        true
     }
 
     /// Commits a batch and counts it. An item that a review or a stop has held since [`Applier::announce`] is handed on

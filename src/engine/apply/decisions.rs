@@ -2,7 +2,7 @@
 
 use cutline_core::policy::Rule;
 use cutline_core::queue::identity::canonical;
-use cutline_core::queue::{ItemMap, Record, Role};
+use cutline_core::queue::{ItemMap, Record, Role, pulled};
 use eyre::Result;
 
 use super::circumstances;
@@ -123,5 +123,5 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let entry = DecidedItem::new(subject, record, grounds);
     let incident = queue.role_text(record, Role::Group).as_deref().and_then(canonical).map(String::from);
     let circumstances = circumstances::of(evaluation, row, record, &entry.subject, incident.as_deref());
-    Decided { row, entry, rule, incident, circumstances }
+    Decided { row, entry, rule, incident, circumstances, is_pulled: record.fields.contains_key(pulled::SOURCE) }
 }

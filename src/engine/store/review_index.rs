@@ -301,10 +301,14 @@ impl ReviewIndex {
         Review::of(self.lines.of(key, occasion).filter(|line| !line.only_content || line.content == content).collect())
     }
 
+    pub(crate) fn holds_any(&self) -> bool {
+        !self.holds.is_empty()
+    }
+
     /// The review that keeps an item from closing, whatever the policy says. Doubt keeps an item open, so a hold on any
     /// item with the same id or content counts.
     pub fn hold(&self, subject: &Subject) -> Option<&Review> {
-        if self.holds.is_empty() {
+        if !self.holds_any() {
             return None;
         }
         let key = &subject.identity.key;

@@ -88,9 +88,7 @@ impl Store {
         let change = |transaction: &Transaction| {
             reviews.read_on(transaction)?;
             let today = run.zone.to_datetime(at).date();
-            let entered = batch.in_key_order().filter(|(_, handling)| *handling != Handling::Exclude);
-            let keys = entered.map(|(decided, _)| decided.entry.subject.identity.key.as_str()).collect();
-            let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at, keys)?;
+            let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at, batch.keys())?;
             let mut logged = log_closures(transaction, run, batch, reviews, &mut entering, at)?;
             // Escalations come second, so that an item stays open when one of its rows closes and another does not.
             standings::note_escalations(transaction, run.number, &batch.items_handed_on())?;
@@ -170,9 +168,10 @@ fn log_closures(
     at: Timestamp,
 ) -> rusqlite::Result<Logged> {
     let mut held = Vec::new();
+    let mut pulled = Vec::new();
     let mut closing = Vec::with_capacity(batch.items().len());
     let is_stopped = recorded_stop(transaction)?.is_some();
-    for Decided { entry, circumstances, .. } in batch.handled(Handling::Close) {
+    for Decided { entry, circumstances, is_pulled, .. } in batch.handled(Handling::Close) {
         let subject = &entry.subject;
         let review = reviews.hold(subject).map(|review| Hold::Review(Box::new(review.clone())));
         if let Some(hold) = is_stopped.then_some(Hold::Stop).or(review) {
@@ -183,9 +182,10 @@ fn log_closures(
         let sampled = subject.identity.is_drawn(run.share);
         entering.enter(subject, circumstances, if sampled { Fate::Sampled } else { Fate::Closed })?;
         closing.push((entry, sampled));
+        pulled.extend(is_pulled.then_some(entry));
     }
     let (new, sampled) = insert_closures(transaction, run.number, &closing, at)?;
-    for (entry, _) in &closing {
+    for entry in pulled {
         standings::note_closure(transaction, run.number, entry)?;
     }
     Ok(Logged { new, sampled, known: closing.len() as u64 - new, held, novelties: Vec::new() })
@@ -220,7 +220,8 @@ fn insert_closures(
 
 fn log_escalations(transaction: &Transaction, run: &OpenRun, batch: &Batch) -> rusqlite::Result<()> {
     let insert = Insert { head: "INSERT OR IGNORE INTO escalations", columns: 6 };
-    let escalated = Vec::from_iter(batch.in_key_order().filter(|(_, handling)| *handling == Handling::Escalate));
+    let escalated =
+        Vec::from_iter(batch.in_key_order().filter(|(_, handling)| matches!(handling, Handling::Escalate(_))));
     let inserted = insert.all(transaction, escalated.len(), &|row, values| {
         let (Decided { entry, incident, .. }, _) = escalated[row];
         // A review can be undone, so only the file's own label is recorded for good.

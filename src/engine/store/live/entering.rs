@@ -25,7 +25,7 @@ pub(in crate::store) struct Entering<'a> {
 
 impl<'a> Entering<'a> {
     /// `sign_off` is the number of the run's sign-off, and `today` the day of an item that has no time. `keys` are those of
-    /// all the items that will be entered, ascending.
+    /// at least the items that will be entered, ascending.
     pub(in crate::store) fn new(
         connection: &'a Connection,
         reviews: &'a ReviewIndex,

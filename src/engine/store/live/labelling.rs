@@ -26,6 +26,11 @@ impl Store {
         })
     }
 
+    /// For each of `keys`, which ascend, whether some run has closed or escalated an item with that key.
+    pub(crate) fn which_were_decided(&self, keys: &[&str]) -> Result<Vec<bool>> {
+        self.read(|connection| Line::which_exist(connection, keys))
+    }
+
     /// Takes the labels that a later file has for items which earlier runs closed or escalated.
     pub(crate) fn take_labels(&mut self, labels: &[(&Identity, Truth)], stamp: &Stamp) -> Result<()> {
         if labels.is_empty() || self.read(Ledger::is_empty)? {
