@@ -161,3 +161,23 @@ fn scattered_records_come_back_in_the_order_asked_for() {
     let ids = queue.records(&rows).unwrap().into_iter().map(|record| queue.id_of(&record).parse::<usize>().unwrap());
     assert_eq!(ids.collect::<Vec<_>>(), rows);
 }
+
+#[test]
+fn a_repeated_id_is_found_wherever_it_breaks_a_run_of_ids() {
+    const ROWS: u32 = 6000;
+    let padding = "x".repeat(200);
+    for repeat in [None, Some([0, 1]), Some([3, 4000]), Some([2000, ROWS - 1]), Some([ROWS - 2, ROWS - 1])] {
+        for falls in [false, true] {
+            let mut text = "id,truth,note\n".to_owned();
+            for row in 0..ROWS {
+                let row = repeat.filter(|[_, later]| *later == row).map_or(row, |[earlier, _]| earlier);
+                text += &format!("A-{},tp,{padding}\n", if falls { ROWS - row } else { row });
+            }
+            let file = NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            let queue = load(&file).unwrap();
+            assert_eq!(queue.has_distinct_ids, repeat.is_none());
+            assert_eq!(queue.rows_of_repeated_ids().unwrap(), Vec::from_iter(repeat.map(Vec::from)));
+        }
+    }
+}

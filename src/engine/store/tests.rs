@@ -174,3 +174,37 @@ fn the_running_totals_of_a_likeness_agree_with_the_reviews_of_its_items() {
         }
     }
 }
+
+#[test]
+fn the_pulled_closures_of_a_version_7_store_are_found_before_and_after_its_upgrade() {
+    const BACK_TO_7: &str = r#"DROP TABLE stamped_closures;
+        CREATE INDEX pulled_closures ON closures (content) WHERE instr(item, '"cutline_source"');
+        INSERT INTO closures (run, sampled, at, key, content, shared, id, rule, why, breakdown, flags, place, item)
+            SELECT 1, 0, 0, column1, 0, 0, '', '', '', '', '', '', column2
+            FROM (VALUES ('a', '{}'), ('b', '{"cutline_source":"desk"}'));
+        PRAGMA user_version = 7"#;
+    let (_folder, path, store) = made();
+    store.access.borrow().connection.execute_batch(BACK_TO_7).unwrap();
+    drop(store);
+    assert_eq!(Store::open(&path).unwrap().unwrap().unpushed("desk").unwrap().closures, [2]);
+    assert_eq!(Store::create(&path).unwrap().unpushed("desk").unwrap().closures, [2]);
+}
+
+#[test]
+fn the_keys_that_were_decided_are_found_however_they_lie_among_the_others() {
+    const ENTER: &str = "INSERT INTO ledger VALUES (?, ?, 0, NULL, 0, 0, 0, 1, 0, 0, 0, 0, NULL, NULL, NULL, 0, 0)";
+    let mut random = fastrand::Rng::with_seed(1);
+    let all = Vec::from_iter((100..400).map(|key| key.to_string()));
+    for (stored_share, asked_share) in [(0.0, 0.5), (0.05, 0.9), (0.9, 0.05), (0.5, 0.5)] {
+        let (_folder, _, store) = made();
+        let stored = Vec::from_iter(all.iter().map(String::as_str).filter(|_| random.f64() < stored_share));
+        for key in &stored {
+            for time in 0..random.i64(1..7) {
+                store.access.borrow().connection.execute(ENTER, rusqlite::params![key, time]).unwrap();
+            }
+        }
+        let asked = Vec::from_iter(all.iter().map(String::as_str).filter(|_| random.f64() < asked_share));
+        let expected = Vec::from_iter(asked.iter().map(|key| stored.contains(key)));
+        assert_eq!(store.which_were_decided(&asked).unwrap(), expected);
+    }
+}

@@ -375,3 +375,19 @@ proptest! {
         prop_assert_eq!(first_scores(&rows, kept), first_scores(&rows[..kept], kept));
     }
 }
+
+#[test]
+fn a_learned_model_gets_the_same_signals_when_the_urgency_is_skipped() {
+    use crate::learned::signals;
+    let inbox =
+        Inbox::of(&[("Urgent", "The export is broken, which is awful. Can you look by Friday?"), ("Hi", "Lunch.")]);
+    let [all, some] = [false, true].map(|skips| signals::read(&inbox.queue, signals::LATEST, skips).unwrap().1);
+    for ((name, all), some) in signals::names(signals::LATEST).iter().zip(all).zip(some) {
+        if ["problem", "question", "bulk"].iter().any(|kept| name.ends_with(kept)) {
+            assert_eq!(some, all, "{name}");
+            assert!(all[0] > 0.0 || name.ends_with("bulk"), "{name}");
+        } else {
+            assert!(some.iter().all(|value| value.is_nan()), "{name}");
+        }
+    }
+}
