@@ -66,7 +66,7 @@ impl Access {
         files.share_side_files();
         commit(&mut connection, |transaction| {
             migrations::migrate(transaction)?;
-            transaction.pragma_update(None, "application_id", APPLICATION)
+            mark_as_a_store(transaction)
         })?;
         // A statement that inserts many rows keeps a journal of its own, which would otherwise go to a temporary file.
         connection.pragma_update(None, "temp_store", "MEMORY")?;
@@ -192,6 +192,11 @@ fn upgraded_copy(original: &Connection) -> Result<Connection> {
     copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
     commit(&mut copy, migrations::migrate)?;
     Ok(copy)
+}
+
+/// Writes the file's first page, whether or not that changes it.
+pub(super) fn mark_as_a_store(transaction: &Transaction) -> rusqlite::Result<()> {
+    transaction.pragma_update(None, "application_id", APPLICATION)
 }
 
 fn header(connection: &Connection) -> rusqlite::Result<Header> {

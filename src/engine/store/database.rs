@@ -7,7 +7,7 @@ use eyre::{Result, bail, ensure};
 use foldhash::HashMap;
 use rusqlite::{Connection, Transaction};
 
-use super::access::{Access, commit, failure};
+use super::access::{Access, commit, failure, mark_as_a_store};
 use super::checkpoints::Checkpoints;
 use super::policy::SharedPolicy;
 
@@ -18,6 +18,8 @@ pub struct Store {
     /// In a cell, because a read may have to connect again to see the latest writes.
     pub(super) access: RefCell<Access>,
     path: PathBuf,
+    /// The last write did not wait for the disk.
+    is_ahead_of_the_disk: bool,
     /// The policies that have been read, by their numbers. A learned one is large, and thousands of runs may share it.
     pub(super) policies: RefCell<HashMap<i64, SharedPolicy>>,
 }
@@ -47,7 +49,13 @@ impl Store {
     }
 
     fn on(access: Access, path: &Path) -> Store {
-        Store { checkpoints: None, access: access.into(), path: path.to_owned(), policies: RefCell::default() }
+        Store {
+            checkpoints: None,
+            is_ahead_of_the_disk: false,
+            access: access.into(),
+            path: path.to_owned(),
+            policies: RefCell::default(),
+        }
     }
 
     /// A copy that may be written, for a reader who needs what only an upgrade works out.
@@ -107,6 +115,7 @@ impl Store {
     pub(super) fn write_ahead<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
         self.set_synchronous("NORMAL")?;
         let result = self.write(change);
+        self.is_ahead_of_the_disk = true;
         self.set_synchronous("FULL")?;
         result
     }
@@ -116,8 +125,17 @@ impl Store {
         set.map_err(|error| failure(&self.path, "write", &error))
     }
 
-    /// All of `change` is on disk when this returns, or none of it.
+    /// All of `change` and of every earlier write is on disk when this returns, or none of `change`.
     pub(super) fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
-        commit(&mut self.access.get_mut().connection, change).map_err(|error| failure(&self.path, "write", &error))
+        let is_ahead = self.is_ahead_of_the_disk;
+        let result = commit(&mut self.access.get_mut().connection, |transaction| {
+            // A commit that changes no page would not wait for the earlier writes either.
+            if is_ahead {
+                mark_as_a_store(transaction)?;
+            }
+            change(transaction)
+        });
+        self.is_ahead_of_the_disk &= result.is_err();
+        result.map_err(|error| failure(&self.path, "write", &error))
     }
 }

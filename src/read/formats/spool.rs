@@ -15,8 +15,8 @@ pub(crate) const NO_SPOOL: &str =
 /// files.
 const FILE_BYTES: u64 = 8 << 20;
 
-/// A text of this size is padded to a multiple of it, so that the kernel can hold it in a few large pages.
-const LARGE_BYTES: usize = 128 << 10;
+/// Smaller texts come from a slow stream, which would take long to fill any room that was reserved.
+const LARGE_BYTES: u64 = 128 << 10;
 
 /// The temporary files of one source.
 #[derive(Default)]
@@ -37,21 +37,14 @@ pub(crate) enum Spooled {
 }
 
 impl Spool {
-    /// `bytes` are padded while they are written, and come back as they were.
-    pub(crate) fn append(&self, bytes: &mut Vec<u8>) -> Result<Spooled> {
-        let length = bytes.len();
-        let is_large = length >= LARGE_BYTES;
-        let room = if is_large { length.next_multiple_of(LARGE_BYTES) } else { length };
-        let (file, offset) = self.room_for(room as u64, is_large)?;
-        bytes.resize(room, 0);
-        let written = os::write_all_at(&file, bytes, offset);
-        bytes.truncate(length);
-        written.wrap_err(NO_SPOOL)?;
+    pub(crate) fn append(&self, bytes: &[u8]) -> Result<Spooled> {
+        let (file, offset) = self.room_for(bytes.len() as u64)?;
+        os::write_all_at(&file, bytes, offset).wrap_err(NO_SPOOL)?;
         Ok(Spooled::InFile { file, offset })
     }
 
     /// Room for large texts is reserved [`FILE_BYTES`] at a time, which makes their writes quicker.
-    fn room_for(&self, bytes: u64, is_large: bool) -> Result<(Arc<File>, u64)> {
+    fn room_for(&self, bytes: u64) -> Result<(Arc<File>, u64)> {
         let Files { open, length } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let last = open.last().and_then(Weak::upgrade).filter(|_| *length < FILE_BYTES * open.len() as u64);
         let file = match last {
@@ -67,7 +60,7 @@ impl Spool {
         let offset = *length;
         *length += bytes;
         let next_step = offset.next_multiple_of(FILE_BYTES);
-        if is_large && next_step < *length {
+        if bytes >= LARGE_BYTES && next_step < *length {
             os::reserve(&file, next_step, FILE_BYTES);
         }
         Ok((file, offset))
@@ -95,7 +88,7 @@ mod tests {
         let spool = Spool::default();
         let mut held = VecDeque::new();
         for number in 0..80 {
-            held.push_back(spool.append(&mut vec![number; 1 << 20]).unwrap());
+            held.push_back(spool.append(&vec![number; 1 << 20]).unwrap());
             if held.len() > 2 {
                 let mut start = [0];
                 held.pop_front().unwrap().read(&mut start).unwrap();

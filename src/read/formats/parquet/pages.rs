@@ -187,17 +187,9 @@ fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Res
             let page = &bytes[..];
             let mut ends = vec![0; count];
             let mut end = 0;
-            let mut last_length = [0; LENGTH_BYTES];
-            let mut step = LENGTH_BYTES;
             for own in &mut ends {
                 let Some(&length) = page.get(end..).and_then(<[u8]>::first_chunk) else { bail!(ENDS_EARLY) };
-                // Ids and times seldom change in length, and behind a branch the next need not wait for this one's.
-                if length != last_length {
-                    std::hint::cold_path();
-                    last_length = length;
-                    step = std::hint::black_box(LENGTH_BYTES + u32::from_le_bytes(length) as usize);
-                }
-                end += step;
+                end += LENGTH_BYTES + u32::from_le_bytes(length) as usize;
                 *own = end as u32;
             }
             Values::Prefixed(take(bytes, end)?, ends)
