@@ -2,7 +2,7 @@
 //! which fields held the triager's answer.
 
 use cutline_core::queue::seen::SEEN_FIELD;
-use cutline_core::queue::{Place, Record, Role, is_hidden, pulled, shown_name};
+use cutline_core::queue::{Role, is_hidden, pulled, shown_name};
 use cutline_read::role_named;
 
 use crate::dataset::plain_text::plain_fields;
@@ -31,9 +31,8 @@ impl Closure {
     /// The item's fields without the `telling` ones, any that goes by a usual name for an answer, and its id and title.
     pub fn blind_fields(&self, telling: &[String]) -> Vec<(String, String)> {
         let subject = &self.entry.subject;
-        let fields = serde_json::from_str(self.entry.item()).unwrap_or_default();
         let mut shown = Vec::new();
-        for (name, text) in plain_fields(&Record { place: Place::Record("".into(), 0), fields, fault: None }) {
+        for (name, text) in plain_fields(&self.entry.record()) {
             let is_an_answer = role_named(&name).is_some_and(|role| TELLING_ROLES.contains(&role));
             let is_said =
                 Some(&text) == subject.title.as_ref() || text == subject.id && role_named(&name) == Some(Role::Id);

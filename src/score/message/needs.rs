@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::evidence::{Field, Span};
 use super::openings::Opening;
 use super::phrases::Phrases;
-use super::tokens::{Tokens, ends_clause, ends_sentence};
+use super::tokens::{ENDINGS_OF_EXCEPTIONS, Tokens, ends_clause, ends_sentence};
 use super::voice;
 
 /// The strength of one plain statement or question. Further cues each close that share of the gap to 1.
@@ -326,9 +326,7 @@ fn is_own(earlier: &[&str]) -> bool {
 /// Such as `NullPointerException` or `KeyError`.
 #[inline]
 fn names_exception(word: &str) -> bool {
-    let ending = word.as_bytes().last_chunk();
-    ending == Some(b"rror") && word.len() > 7 && word.ends_with("error")
-        || ending == Some(b"tion") && word.len() > 11 && word.ends_with("exception")
+    ENDINGS_OF_EXCEPTIONS.iter().any(|ending| word.strip_suffix(ending.text).is_some_and(|name| name.len() > 2))
 }
 
 /// "This release fixes a crash" is good news. "It has not fixed the crash" is not.

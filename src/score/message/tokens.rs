@@ -23,7 +23,7 @@ const LONGEST_SENTENCE: usize = 150;
 
 const DOTTED: [(&str, &str); 6] =
     [("a.s.a.p", "asap"), ("e.o.d", "eod"), ("a.m", "am"), ("p.m", "pm"), ("e.g", "eg"), ("i.e", "ie")];
-static ENDINGS_OF_EXCEPTIONS: [Mention; 2] = [Mention::of("error"), Mention::of("exception")];
+pub(super) static ENDINGS_OF_EXCEPTIONS: [Mention; 2] = [Mention::of("error"), Mention::of("exception")];
 const EMOTICONS: [&str; 5] = [":-)", ":-(", ":)", ":(", ";)"];
 
 /// A text and its lower-case twin, which has the same byte offsets.

@@ -1,6 +1,6 @@
 //! Everything about one closure.
 
-use cutline_core::queue::{Place, Record};
+use cutline_core::queue::Record;
 use cutline_engine::dataset::plain_text::plain_fields;
 use cutline_engine::explain::format::value;
 use cutline_engine::explain::reasons::Extent;
@@ -28,13 +28,8 @@ pub(crate) fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> P
         explanation.reasons = cutline_score::reasons::of_steps(None, &explanation);
         lines.extend(breakdown(cx, &explanation, width, Extent::Whole));
     }
-    let item = Record {
-        place: Place::Record("".into(), 0),
-        fields: serde_json::from_str(entry.item()).unwrap_or_default(),
-        fault: None,
-    };
     lines.extend([Line::default(), heading("Fields", width, theme)]);
-    lines.extend(facts(&plain_fields(&item), width, theme));
+    lines.extend(facts(&plain_fields(&entry.record()), width, theme));
     lines.extend([Line::default(), heading("Policy file", width, theme)]);
     lines.extend(wrapped(&closure.run.policy.text, width, theme.quiet()));
     PageText { title: entry.subject.id.clone(), subtitle: entry.subject.title.clone().unwrap_or_default(), lines }
