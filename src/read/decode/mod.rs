@@ -18,7 +18,6 @@ mod word_cache;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::mem::discriminant;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -35,7 +34,7 @@ use jiff::tz::TimeZone;
 use self::batch::{Batch, mark_of};
 use self::dictionary::by_entry;
 use self::notation::Notation;
-use self::numbers::{NumberReader, plain_fraction, weight};
+use self::numbers::{NumberReader, fill_plain_fractions, plain_fraction, weight};
 use self::problems::{Problem, Problems};
 use self::rivals::{Judge, Rivals};
 use self::running_ids::RunningIds;
@@ -276,16 +275,21 @@ impl<'a> Decoder<'a> {
     }
 
     fn confidences(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<f64> {
-        // Once one plain fraction has been noted, more fractions in the same kind of cell say nothing new about the
-        // column.
-        let mut noted = None;
-        faults.read(Role::Confidence, cells, f64::NAN, move |row, cell| match plain_fraction(cell) {
-            Some(fraction) if noted == Some(discriminant(&cell)) => Reading::Value(fraction),
-            fraction => {
-                noted = fraction.filter(|_| self.mapping.scale != Some(100)).map(|_| discriminant(&cell));
-                self.numbers.confidence(row, cell, notation)
+        let mut values = vec![f64::NAN; cells.len()];
+        let mut row = 0;
+        while let Some(&cell) = cells.get(row) {
+            match self.numbers.confidence(row, cell, notation) {
+                Reading::Value(value) => values[row] = value,
+                reading => faults.note(Role::Confidence, row, cell, reading == Reading::Missing),
             }
-        })
+            // After one plain fraction, more of its kind say nothing new about how the column is written.
+            let is_plain = self.mapping.scale != Some(100) && plain_fraction(cell).is_some();
+            row += 1;
+            if is_plain {
+                row += fill_plain_fractions(cell, &cells[row..], &mut values[row..]);
+            }
+        }
+        values
     }
 
     fn times(

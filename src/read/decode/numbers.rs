@@ -105,6 +105,27 @@ pub(super) fn plain_fraction(cell: Cell) -> Option<f64> {
     (number > 0.0 && number < 1.0).then_some(number)
 }
 
+/// Reads the first of `cells` into `values` for as long as they are plain fractions in the same kind of cell as `like`.
+/// Returns how many were read.
+#[inline(never)]
+pub(super) fn fill_plain_fractions(like: Cell, cells: &[Cell], values: &mut [f64]) -> usize {
+    match like {
+        Cell::Text(_) => fill_while(cells, values, |cell| matches!(cell, Cell::Text(_))),
+        Cell::Number(_) => fill_while(cells, values, |cell| matches!(cell, Cell::Number(_))),
+    }
+}
+
+#[inline(always)]
+fn fill_while(cells: &[Cell], values: &mut [f64], is_alike: impl Fn(Cell) -> bool) -> usize {
+    for (read, (&cell, value)) in cells.iter().zip(values).enumerate() {
+        match is_alike(cell).then(|| plain_fraction(cell)).flatten() {
+            Some(fraction) => *value = fraction,
+            None => return read,
+        }
+    }
+    cells.len()
+}
+
 /// Reads a text such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.
 #[inline(always)]
 fn short_fraction(text: &str) -> Option<f64> {

@@ -36,25 +36,33 @@ impl RunningIds {
 
 /// The place of the last id among `cells`, which start with one. `None` unless the ids run one way. Where two ids have a
 /// `key`, their keys compare as the ids do.
-#[inline(never)]
 fn last_of_run(cells: &[Cell], key: impl Fn(&Cell) -> Option<u128>) -> Option<usize> {
     let mut last = 0;
-    let mut last_key = key(&cells[0]);
     let mut direction = None;
-    for (place, cell) in cells.iter().enumerate().skip(1) {
-        let own_key = key(cell);
-        let order = match last_key.zip(own_key) {
-            Some((one, other)) => Some(one.cmp(&other)),
-            None => compare(&cells[last], cell),
-        };
-        let Some(order) = order else { continue };
-        if order.is_eq() || *direction.get_or_insert(order) != order {
-            return None;
+    let mut place = 1;
+    while let Some(cell) = cells.get(place) {
+        if let Some(order) = compare(&cells[last], cell) {
+            if order.is_eq() || *direction.get_or_insert(order) != order {
+                return None;
+            }
+            place += followers(&cells[place..], order, &key);
+            last = place;
         }
-        last = place;
-        last_key = own_key;
+        place += 1;
     }
     Some(last)
+}
+
+/// How many ids after the first of `cells` show by their keys alone that they go on in `order`.
+#[inline(never)]
+fn followers(cells: &[Cell], order: Ordering, key: impl Fn(&Cell) -> Option<u128>) -> usize {
+    let Some(mut last) = key(&cells[0]) else { return 0 };
+    let later = cells[1..].iter().map_while(key);
+    if order.is_lt() {
+        later.take_while(|&own| std::mem::replace(&mut last, own) < own).count()
+    } else {
+        later.take_while(|&own| std::mem::replace(&mut last, own) > own).count()
+    }
 }
 
 /// The length and the bytes of a short id that is plainly canonical.

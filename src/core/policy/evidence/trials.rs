@@ -231,7 +231,12 @@ impl<'a> Trials<'a> {
     #[inline(always)]
     fn each(&self, mut visit: impl FnMut(&Trial, &[CountedRow])) {
         for run in &self.runs {
-            run.each(&mut visit);
+            // A closure is inlined, and a reference to one is not.
+            #[expect(clippy::redundant_closure)]
+            run.each(
+                #[inline(always)]
+                |trial, rows| visit(trial, rows),
+            );
         }
     }
 

@@ -1,18 +1,18 @@
 //! Cuts text into blocks of whole records, and gets a block's text back when the text is needed again.
 //!
-//! A block lets go of its text after the first use, and keeps only a hash. Later uses read the file or the spool again,
-//! and the hash shows whether the file has changed meanwhile.
+//! A block lets go of its text after the first use, and later uses read the file or the spool again. A hash shows
+//! whether the file has changed meanwhile.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 use cutline_core::queue::{Place, Record, Table};
-use eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, bail, ensure, eyre};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::live::{LiveReader, read_some};
@@ -186,8 +186,6 @@ impl Feed for TextFeed {
 pub(crate) struct TextBlock {
     origin: Arc<Origin>,
     start: Start,
-    /// Set once the block lets go of a text that has no file to be read from again.
-    spooled: OnceLock<Spooled>,
     len: usize,
     kept: Mutex<Kept>,
 }
@@ -198,17 +196,13 @@ enum Kept {
     Bytes(Vec<u8>),
     /// Tells whether the file still holds what was read.
     Hash(u64),
+    /// A copy of a text that has no file to be read from again.
+    Spooled(Spooled),
 }
 
 impl TextBlock {
     pub(crate) fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
-        let block = TextBlock {
-            origin,
-            start,
-            spooled: OnceLock::new(),
-            len: bytes.len(),
-            kept: Mutex::new(Kept::Bytes(bytes)),
-        };
+        let block = TextBlock { origin, start, len: bytes.len(), kept: Mutex::new(Kept::Bytes(bytes)) };
         // A followed file is read ahead, however far its consumer lags, so its text would fill the memory.
         if block.origin.context.pace.is_followed() {
             block.bytes()?;
@@ -219,27 +213,29 @@ impl TextBlock {
     /// The block's text, exactly as it was first read. It is spooled here, and so not while other threads wait for the
     /// next block.
     fn bytes(&self) -> Result<Vec<u8>> {
-        let hash = {
-            let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-            match &mut *kept {
-                Kept::Hash(hash) => *hash,
-                Kept::Bytes(bytes) => {
-                    if self.origin.path.is_none() {
-                        _ = self.spooled.set(self.origin.context.keep(bytes)?);
-                    }
-                    let bytes = std::mem::take(bytes);
-                    *kept = Kept::Hash(xxh3_64(&bytes));
-                    return Ok(bytes);
-                }
+        let Origin { name, path, context, .. } = &*self.origin;
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        match &mut *kept {
+            Kept::Bytes(bytes) => {
+                let later = match path {
+                    Some(_) => Kept::Hash(xxh3_64(bytes)),
+                    None => Kept::Spooled(context.keep(bytes)?),
+                };
+                let bytes = std::mem::take(bytes);
+                *kept = later;
+                Ok(bytes)
             }
-        };
-        let mut bytes = vec![0; self.len];
-        let intact = match &self.origin.path {
-            Some(path) => read_at(path, self.start.offset, &mut bytes).is_ok(),
-            None => self.spooled.get().is_some_and(|spooled| spooled.read(&mut bytes).is_ok()),
-        };
-        ensure!(intact && xxh3_64(&bytes) == hash, "{} changed since it was read; open it again", self.origin.name);
-        Ok(bytes)
+            Kept::Hash(hash) => {
+                let read = path.as_ref().and_then(|path| read_at(path, self.start.offset, self.len).ok());
+                let intact = read.filter(|bytes| xxh3_64(bytes) == *hash);
+                intact.ok_or_else(|| eyre!("{name} changed since it was read; open it again"))
+            }
+            Kept::Spooled(spooled) => {
+                let mut bytes = vec![0; self.len];
+                spooled.read(&mut bytes).wrap_err_with(|| format!("cannot read the temporary copy of {name}"))?;
+                Ok(bytes)
+            }
+        }
     }
 
     fn visit(&self, rows: &[usize], visit: Visit) -> Result<()> {
@@ -299,10 +295,12 @@ pub(crate) fn as_text<'a>(bytes: &'a [u8], name: &str, line: u64) -> Result<&'a 
     }
 }
 
-fn read_at(path: &Path, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+fn read_at(path: &Path, offset: u64, len: usize) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(offset))?;
-    file.read_exact(buffer)
+    let mut bytes = vec![0; len];
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
