@@ -65,6 +65,13 @@ impl ClosedCountsBuilder {
         self.add(std::iter::once(rows), weight);
     }
 
+    /// Takes in what another thread has gathered.
+    pub(crate) fn absorb(&mut self, other: ClosedCountsBuilder) {
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            own.absorb(other);
+        }
+    }
+
     pub(crate) fn finish(self) -> ClosedCounts {
         ClosedCounts(CountsBuilder::finish_all(self.0))
     }

@@ -212,7 +212,7 @@ fn unknown_values(queue: &Queue, name: &str, known: &BTreeSet<String>) -> Result
     let known: foldhash::HashSet<&str> = known.iter().map(String::as_str).collect();
     let tables = queue.scan(&[field], |first_row, table| {
         let mut unknown: HashMap<String, Vec<u32>> = HashMap::default();
-        for (row, &cell) in (first_row as u32..).zip(&table.columns[0]) {
+        for (row, &cell) in (first_row as u32..).zip(table.columns[0].iter()) {
             let value = value_in(cell);
             if !known.contains(value.as_ref()) {
                 unknown.entry(value.into_owned()).or_default().push(row);
@@ -242,7 +242,7 @@ pub fn value_uses(queue: &Queue, field: &str) -> Result<HashMap<String, ValueUse
 
 fn uses_in(queue: &Queue, first_row: usize, table: &Table) -> HashMap<String, ValueUse> {
     let mut uses: HashMap<String, ValueUse> = HashMap::default();
-    for (row, &cell) in (first_row..).zip(&table.columns[0]) {
+    for (row, &cell) in (first_row..).zip(table.columns[0].iter()) {
         let value = value_in(cell);
         let own = ValueUse { rows: queue.weight_of(row), first: queue.time_of(row) };
         match uses.get_mut(value.as_ref()) {

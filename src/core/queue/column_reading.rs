@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use eyre::Result;
 
 use super::column::{Dictionary, Values};
-use super::{Cell, DecimalMark, FieldColumn, Kind, Queue, Table};
+use super::{Cell, Cells, DecimalMark, FieldColumn, Kind, Queue, Table};
 use crate::parallel;
 
 impl Queue {
@@ -91,7 +91,7 @@ impl Readers {
 
 /// A row's first cell among `choices` that is not blank.
 #[inline]
-fn first_value<'a>(choices: &[Vec<Cell<'a>>], row: usize) -> Cell<'a> {
+fn first_value<'a>(choices: &[Cells<'a>], row: usize) -> Cell<'a> {
     choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank()).unwrap_or(Cell::MISSING)
 }
 

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::findings::Findings;
 use super::identity::{canonical, fingerprint};
-use super::{Cell, Record};
+use super::{Cell, Cells, Record};
 
 /// What makes an item's key other than its bare id.
 #[derive(Clone, Default)]
@@ -24,7 +24,7 @@ impl IdRules {
     pub const MARK: char = '@';
 
     /// A fingerprint of one row's id within its scope. `columns` are the id's, and then the scope's.
-    pub fn scoped_fingerprint(columns: &[Vec<Cell>], row: usize) -> Option<u64> {
+    pub fn scoped_fingerprint(columns: &[Cells], row: usize) -> Option<u64> {
         let mut hash = fingerprint(columns[0][row])?;
         for scope in &columns[1..] {
             hash = xxh3_64_with_seed(scope[row].inner_text().as_bytes(), hash);

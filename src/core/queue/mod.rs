@@ -5,7 +5,7 @@
 //!
 //! | question | files |
 //! |---|---|
-//! | What is in a field that the queue does not hold? | `scan`, `column_reading`; `source` has the trait behind them |
+//! | What is in a field that the queue does not hold? | `scan`, `column_reading`; `source` has the trait behind them, and `table` what it hands on |
 //! | Which item is this row? | `identify`, by the rules in `identity`, `id_rules` and [`findings`] |
 //! | Which rows are one item? | [`repeats`], `copies` |
 //! | Which items are one incident? | `grouping`, `bursts` |
@@ -48,6 +48,7 @@ mod scan;
 pub mod seen;
 pub mod sheet_key;
 mod source;
+mod table;
 mod time;
 pub mod times;
 mod usual_levels;
@@ -71,7 +72,8 @@ pub use record::{Place, Record, is_hidden, lacks_field, name_words, same_name, t
 pub use roles::{Role, Roles};
 pub use scale::{Level, Scale};
 pub use seen::Seen;
-pub use source::{RecordIds, Records, Table};
+pub use source::{RecordIds, Records};
+pub use table::{Cells, Table};
 pub use time::{Calendar, Time};
 pub use times::DateOrder;
 pub(crate) use usual_levels::usual_family;

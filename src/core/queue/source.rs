@@ -5,49 +5,7 @@ use std::sync::Arc;
 
 use eyre::Result;
 
-use super::{Cell, Record};
-
-/// Some fields of a run of records, by column.
-#[derive(Debug, Default)]
-pub struct Table<'a> {
-    pub len: usize,
-    /// A column for each field that was asked for, each `len` long.
-    pub columns: Vec<Vec<Cell<'a>>>,
-    /// The rows that could not be parsed, ascending. Their cells are missing.
-    pub broken: Vec<usize>,
-    /// For a column that its file keeps as a dictionary, each row's entry, which saves reading a word on every row.
-    pub entries: Vec<Option<Vec<u32>>>,
-}
-
-impl<'a> Table<'a> {
-    pub fn new(fields: usize, capacity: usize) -> Table<'a> {
-        Table { columns: (0..fields).map(|_| Vec::with_capacity(capacity)).collect(), ..Table::default() }
-    }
-
-    /// The same rows with other cells.
-    pub fn with_columns<'c>(&self, columns: Vec<Vec<Cell<'c>>>) -> Table<'c> {
-        Table { len: self.len, columns, broken: self.broken.clone(), entries: Vec::new() }
-    }
-
-    /// Adds a row that could not be parsed.
-    pub fn push_broken(&mut self) {
-        self.broken.push(self.len);
-        for column in &mut self.columns {
-            column.push(Cell::MISSING);
-        }
-        self.len += 1;
-    }
-
-    /// The table of only `rows`, which ascend.
-    pub fn select(&self, rows: &[usize]) -> Table<'a> {
-        Table {
-            len: rows.len(),
-            columns: self.columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect(),
-            broken: self.broken.iter().filter_map(|row| rows.binary_search(row).ok()).collect(),
-            entries: Vec::new(),
-        }
-    }
-}
+use super::{Record, Table};
 
 /// The records behind a queue, numbered from zero in the order that they were read.
 pub trait Records: Send + Sync {

@@ -27,7 +27,7 @@ use cutline_core::queue::condition::Condition;
 use cutline_core::queue::identity::{NO_ID, fingerprint};
 use cutline_core::queue::pulled::{self, State};
 use cutline_core::queue::times::TimeReader;
-use cutline_core::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
+use cutline_core::queue::{Cell, Cells, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 use eyre::Result;
 use jiff::tz::TimeZone;
 
@@ -55,8 +55,8 @@ pub(crate) struct Decoded {
 }
 
 /// Labels as benign each item that a person has dismissed, where the console has no label of its own for that.
-fn label_dismissals(truths: &mut [Truth], states: &[Cell]) {
-    for (truth, state) in truths.iter_mut().zip(states) {
+fn label_dismissals(truths: &mut [Truth], states: &Cells) {
+    for (truth, state) in truths.iter_mut().zip(states.iter()) {
         if *truth == Truth::Unlabelled && matches!(state, Cell::Text(state) if *state == State::Dismissed.name()) {
             *truth = Truth::Benign;
         }
@@ -148,16 +148,10 @@ impl<'a> Decoder<'a> {
 
     /// A role's cells, with blanks filled from the role's fallbacks, and with rival values settled. A fallback for the
     /// truth may hold other things than labels, so only its labels are taken.
-    fn cells<'t, 'c>(
-        &self,
-        role: Role,
-        own: &'t [Cell<'c>],
-        table: &Table<'c>,
-        arena: &'c Bump,
-    ) -> Cow<'t, [Cell<'c>]> {
+    fn cells<'t, 'c>(&self, role: Role, own: &'t Cells<'c>, table: &Table<'c>, arena: &'c Bump) -> Cow<'t, Cells<'c>> {
         let mut cells = Cow::Borrowed(own);
         for (_, column) in self.fallbacks.iter().filter(|(other, _)| *other == role) {
-            for (cell, &other) in cells.to_mut().iter_mut().zip(&table.columns[*column]) {
+            for (cell, &other) in cells.to_mut().to_mut().iter_mut().zip(table.columns[*column].iter()) {
                 if cell.is_absent()
                     && !other.is_blank()
                     && (role != Role::Truth || self.words.truth(other).value().is_some())
@@ -167,15 +161,14 @@ impl<'a> Decoder<'a> {
             }
         }
         if let Some(rivals) = self.rivals.iter().find(|rivals| rivals.role == role) {
-            rivals.settle(cells.to_mut(), table, &Judge { words: &self.words, mapping: self.mapping }, arena);
+            rivals.settle(cells.to_mut().to_mut(), table, &Judge { words: &self.words, mapping: self.mapping }, arena);
         }
         cells
     }
 
     /// The labels, without the labels that cutline wrote itself or that nobody confirmed.
-    fn truths(&self, cells: &[Cell], entries: Option<&[u32]>, table: &Table, faults: &mut Faults) -> Vec<Truth> {
-        let mut truths =
-            faults.read_words(Role::Truth, cells, entries, Truth::Unlabelled, |cell| self.words.truth(cell));
+    fn truths(&self, cells: &Cells, table: &Table, faults: &mut Faults) -> Vec<Truth> {
+        let mut truths = faults.read_words(Role::Truth, cells, Truth::Unlabelled, |cell| self.words.truth(cell));
         for (condition, first) in &self.write_backs {
             for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth != Truth::Unlabelled) {
                 if condition.holds(&|field| table.columns[first + field][row]) {
@@ -197,7 +190,7 @@ impl<'a> Decoder<'a> {
     pub(crate) fn weightless_rows(&self, table: &Table) -> Vec<usize> {
         let Some(column) = self.roles.iter().position(|&role| role == Role::Weight) else { return Vec::new() };
         let weights = &table.columns[column];
-        (0..weights.len()).filter(|&row| weights[row].number() == Reading::Value(0.0)).collect()
+        (0..table.len).filter(|&row| weights[row].number() == Reading::Value(0.0)).collect()
     }
 
     /// Reads a table whose first columns are [`Decoder::fields`].
@@ -213,37 +206,32 @@ impl<'a> Decoder<'a> {
         let mut filled = Vec::new();
         let mut usual_levels = Vec::new();
         let arena = Bump::new();
-        for (column, (&role, cells)) in self.roles.iter().zip(&table.columns).enumerate() {
-            let cells = self.cells(role, cells, table, &arena);
-            // The file's dictionary entries no longer describe cells that were filled in or settled.
-            let entries = table.entries.get(column).filter(|_| matches!(cells, Cow::Borrowed(_)));
-            let cells = &*cells;
-            let entries = entries.and_then(Option::as_deref);
+        for (&role, cells) in self.roles.iter().zip(&table.columns) {
+            let cells = &*self.cells(role, cells, table, &arena);
             if role != Role::Id && cells.iter().any(|cell| !cell.is_blank()) {
                 filled.push(role);
             }
             match role {
-                Role::Severity => (batch.severity, usual_levels) = self.levels(cells, entries, &mut faults),
+                Role::Severity => (batch.severity, usual_levels) = self.levels(cells, &mut faults),
                 Role::Verdict => {
-                    batch.verdict =
-                        faults.read_words(role, cells, entries, Verdict::Missing, |cell| self.words.verdict(cell));
+                    batch.verdict = faults.read_words(role, cells, Verdict::Missing, |cell| self.words.verdict(cell));
                 }
                 Role::Truth => {
-                    batch.truth = self.truths(cells, entries, table, &mut faults);
+                    batch.truth = self.truths(cells, table, &mut faults);
                     batch.unsure_rows = unsure_rows(cells, &batch.truth);
                 }
-                Role::Confidence => batch.confidence = self.confidences(cells, &mut faults, &mut notation),
+                Role::Confidence => batch.confidence = self.confidences(&cells.listed(), &mut faults, &mut notation),
                 Role::Score => {
                     batch.score =
                         faults.read(role, cells, f64::NAN, |row, cell| self.numbers.score(row, cell, &mut notation))
                 }
-                Role::Time => batch.time = self.times(cells, entries, &mut faults, &mut notation),
+                Role::Time => batch.time = self.times(cells, &mut faults, &mut notation),
                 Role::Weight => {
                     batch.weight = faults
                         .read(role, cells, 1, |row, cell| weight(self.numbers.number(role, row, cell, &mut notation)))
                 }
                 Role::Group => groups = cells.iter().copied().map(fingerprint).collect(),
-                Role::Id => match self.ids_may_run.load(Relaxed).then(|| RunningIds::of(cells)).flatten() {
+                Role::Id => match self.ids_may_run.load(Relaxed).then(|| RunningIds::of(&cells.listed())).flatten() {
                     Some(run) => batch.running_ids = Some(run),
                     None => batch.last_ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
                 },
@@ -261,9 +249,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// The severities, and the words among them that the mapping lacks and other tools use.
-    fn levels(&self, cells: &[Cell], entries: Option<&[u32]>, faults: &mut Faults) -> (Vec<Level>, Vec<String>) {
+    fn levels(&self, cells: &Cells, faults: &mut Faults) -> (Vec<Level>, Vec<String>) {
         let usual_levels = RefCell::new(Vec::new());
-        let levels = faults.read_words(Role::Severity, cells, entries, Level::UNKNOWN, |cell| {
+        let levels = faults.read_words(Role::Severity, cells, Level::UNKNOWN, |cell| {
             let level = self.words.level(cell);
             if level == Reading::Unreadable && usual_level(&cell.inner_text()).is_some() {
                 usual_levels.borrow_mut().push(cell.inner_text().into_owned());
@@ -292,18 +280,11 @@ impl<'a> Decoder<'a> {
         values
     }
 
-    fn times(
-        &self,
-        cells: &[Cell],
-        entries: Option<&[u32]>,
-        faults: &mut Faults,
-        notation: &mut Notation,
-    ) -> Vec<Time> {
+    fn times(&self, cells: &Cells, faults: &mut Faults, notation: &mut Notation) -> Vec<Time> {
         let mut reader =
             TimeReader::new(self.zone, self.mapping.date_order).with_format(self.mapping.time_format.as_deref());
-        if let Some(entries) = entries
-            && let Some(times) =
-                by_entry(cells, entries, Time::UNKNOWN, |cell| reader.read(cell).value().filter(|_| !reader.ambiguous))
+        if let Some(times) =
+            by_entry(cells, Time::UNKNOWN, |cell| reader.read(cell).value().filter(|_| !reader.ambiguous))
         {
             notation.time = reader.notation;
             return times;
@@ -356,12 +337,13 @@ impl Faults<'_> {
     fn read<'a, T: Copy>(
         &mut self,
         role: Role,
-        cells: &[Cell<'a>],
+        cells: &Cells<'a>,
         fallback: T,
         mut read: impl FnMut(usize, Cell<'a>) -> Reading<T>,
     ) -> Vec<T> {
+        let cells = cells.listed();
         let mut values = vec![fallback; cells.len()];
-        for (row, (value, &cell)) in values.iter_mut().zip(cells).enumerate() {
+        for (row, (value, &cell)) in values.iter_mut().zip(&*cells).enumerate() {
             match read(row, cell) {
                 Reading::Value(read) => *value = read,
                 Reading::Missing if role == Role::Truth => {}
@@ -375,17 +357,14 @@ impl Faults<'_> {
     fn read_words<T: Copy>(
         &mut self,
         role: Role,
-        cells: &[Cell],
-        entries: Option<&[u32]>,
+        cells: &Cells,
         fallback: T,
         meaning: impl Fn(Cell) -> Reading<T>,
     ) -> Vec<T> {
-        if let Some(entries) = entries
-            && let Some(values) = by_entry(cells, entries, fallback, |cell| match meaning(cell) {
-                Reading::Missing if role == Role::Truth => Some(fallback),
-                reading => reading.value(),
-            })
-        {
+        if let Some(values) = by_entry(cells, fallback, |cell| match meaning(cell) {
+            Reading::Missing if role == Role::Truth => Some(fallback),
+            reading => reading.value(),
+        }) {
             return values;
         }
         let mut words = WordCache::new(meaning);
@@ -393,11 +372,11 @@ impl Faults<'_> {
     }
 
     /// Notes the unknown severities that are numbers, since only the user can say which way numbers run.
-    fn note_numeric_severities(&mut self, cells: &[Cell], levels: &[Level]) {
+    fn note_numeric_severities(&mut self, cells: &Cells, levels: &[Level]) {
         if !has(levels, Level::UNKNOWN) {
             return;
         }
-        for (row, (&level, &cell)) in levels.iter().zip(cells).enumerate() {
+        for (row, (&level, &cell)) in levels.iter().zip(cells.iter()).enumerate() {
             if level == Level::UNKNOWN && cell.number().value().is_some() {
                 self.problems.note(Problem::NumericSeverity, row, cell);
             }
@@ -424,7 +403,7 @@ fn has<T: Copy + PartialEq>(column: &[T], value: T) -> bool {
 }
 
 /// The unlabelled rows whose label is a word such as "unsure".
-fn unsure_rows(cells: &[Cell], truths: &[Truth]) -> Vec<usize> {
+fn unsure_rows(cells: &Cells, truths: &[Truth]) -> Vec<usize> {
     if !has(truths, Truth::Unlabelled) {
         return Vec::new();
     }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use cutline_core::queue::condition::Condition;
-use cutline_core::queue::{Cell, Marks, Records, Table};
+use cutline_core::queue::{Cells, Marks, Records, Table};
 use eyre::Result;
 
 use super::loader::Loader;
@@ -110,7 +110,7 @@ impl<'a> RowFilter<'a> {
 
     /// `columns` are the table's columns for [`RowFilter::fields`].
     #[inline]
-    fn is_skipped(&self, columns: &[Vec<Cell>], row: usize) -> bool {
+    fn is_skipped(&self, columns: &[Cells], row: usize) -> bool {
         self.skip.as_ref().is_some_and(|skip| skip.holds(&|field| columns[field][row]))
     }
 }

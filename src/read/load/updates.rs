@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use cutline_core::queue::times::{DateOrder, TimeNotation, TimeReader};
-use cutline_core::queue::{Cell, IdRules, Records, Role, Time};
+use cutline_core::queue::{Cell, Cells, IdRules, Records, Role, Time};
 use eyre::Result;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -91,7 +91,7 @@ impl LatestRows {
     pub(crate) fn advance(
         &mut self,
         first_id: usize,
-        columns: &[Vec<Cell>],
+        columns: &[Cells],
         fields: &UpdateFields,
         loader: &Loader,
     ) -> Updates {
@@ -102,7 +102,7 @@ impl LatestRows {
 }
 
 fn rows_of(
-    columns: &[Vec<Cell>],
+    columns: &[Cells],
     fields: &UpdateFields,
     loader: &Loader,
     order: Option<DateOrder>,
@@ -110,8 +110,8 @@ fn rows_of(
     let mut reader = TimeReader::new(&loader.zone, order).with_format(loader.mapping.time_format.as_deref());
     let (times, rest) = columns.split_at(fields.times.len());
     let (item, deciding) = rest.split_at(fields.item.len());
-    let mut rows = Vec::with_capacity(item[0].len());
-    for row in 0..item[0].len() {
+    let mut rows = Vec::with_capacity(item[0].rows());
+    for row in 0..item[0].rows() {
         let filled = times.iter().map(|column| column[row]).filter(|time| !time.is_absent());
         let mut moments = filled.map(|time| Some((reader.read(time).value()?, nanoseconds(time))));
         rows.push(Row {

@@ -112,13 +112,15 @@ impl Block for WithDerived {
             let (own, texts) = table.columns.split_at(fields.len());
             let mut columns = own.to_vec();
             for ((column, (_, path)), texts) in holders.iter().zip(texts) {
-                for (cell, text) in columns[*column].iter_mut().zip(texts).filter(|(cell, _)| cell.is_blank()) {
+                for (cell, text) in
+                    columns[*column].to_mut().iter_mut().zip(texts.iter()).filter(|(cell, _)| cell.is_blank())
+                {
                     *cell = Cell::Text(arena.alloc_str(&text_in_json(&text.text(), path).unwrap_or_default()));
                 }
             }
             for (column, field) in columns.iter_mut().zip(fields) {
                 let Some(rule) = derived.rule(field) else { continue };
-                for cell in column {
+                for cell in column.to_mut() {
                     *cell = Cell::Text(arena.alloc_str(rule.part(&cell.text())));
                 }
             }

@@ -69,7 +69,7 @@ impl Block for Partitioned {
             let mut columns = table.columns.clone();
             for (column, field) in columns.iter_mut().zip(fields) {
                 for partition in self.partitions.iter().rev().filter(|partition| same_name(&partition.field, field)) {
-                    for (row, cell) in column.iter_mut().enumerate() {
+                    for (row, cell) in column.to_mut().iter_mut().enumerate() {
                         if table.broken.binary_search(&row).is_err()
                             && let Some(text) = partition.over(*cell)
                         {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Record, Table, same_name};
+use cutline_core::queue::{Cell, Cells, FieldColumn, Kind, Queue, Record, Table, same_name};
 use eyre::Result;
 use serde_json::{Map, Value};
 
@@ -62,7 +62,7 @@ impl Part {
     }
 }
 
-fn first_value<'a>(choices: &[Vec<Cell<'a>>], row: usize) -> Cow<'a, str> {
+fn first_value<'a>(choices: &[Cells<'a>], row: usize) -> Cow<'a, str> {
     choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank()).unwrap_or(Cell::MISSING).text()
 }
 

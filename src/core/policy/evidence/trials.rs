@@ -231,12 +231,7 @@ impl<'a> Trials<'a> {
     #[inline(always)]
     fn each(&self, mut visit: impl FnMut(&Trial, &[CountedRow])) {
         for run in &self.runs {
-            // A closure is inlined, and a reference to one is not.
-            #[expect(clippy::redundant_closure)]
-            run.each(
-                #[inline(always)]
-                |trial, rows| visit(trial, rows),
-            );
+            run.each(&mut visit);
         }
     }
 
@@ -250,30 +245,18 @@ impl<'a> Trials<'a> {
     }
 
     /// Counts the trials that have a row which `passes`. `None` when every trial has such a row.
-    pub(crate) fn count_if_some_fail(&self, passes: &dyn Fn(usize) -> bool) -> Option<MissCounts> {
+    pub(crate) fn count_if_some_fail(&self, passes: &(dyn Fn(usize) -> bool + Sync)) -> Option<MissCounts> {
         let mut some_fail = false;
         self.each(|_, rows| some_fail = some_fail || !rows.iter().any(|row| passes(row.row)));
         some_fail.then(|| self.count(|_, rows| rows.iter().any(|row| passes(row.row))))
     }
 
     /// Counts the trials that `keep` takes, by what closes them.
-    fn count(&self, keep: impl Fn(&Trial, &[CountedRow]) -> bool) -> MissCounts {
-        let mut real = ClosedCountsBuilder::on_grid(self.queue, self.grid);
-        let mut reviewed = ClosedCountsBuilder::new(self.queue);
-        let mut unsure = ClosedCountsBuilder::new(self.queue);
-        self.each(
-            #[inline(always)]
-            |trial, rows| match (trial.label, rows) {
-                _ if !keep(trial, rows) => {}
-                (Label::Real, [row]) => real.add_row(row, trial.weight),
-                (Label::Real, _) => real.add(rows.chunk_by(same_item(self.queue)), trial.weight),
-                (Label::Reviewed, _) => {
-                    real.add(rows.chunk_by(same_item(self.queue)), trial.weight);
-                    reviewed.add(rows.chunk_by(same_item(self.queue)), trial.weight);
-                }
-                (Label::Unsure, _) => unsure.add_item(rows, trial.weight),
-            },
-        );
+    fn count(&self, keep: impl Fn(&Trial, &[CountedRow]) -> bool + Sync) -> MissCounts {
+        let share = self.runs.len().div_ceil(parallel::threads());
+        let mut shares = parallel::map_items(self.runs.chunks(share), |runs| self.gather(runs, &keep)).into_iter();
+        let first = shares.next().expect("trials have at least one run");
+        let Gathered { real, reviewed, unsure } = shares.fold(first, Gathered::with);
         let real = real.finish();
         MissCounts {
             total: real.total(),
@@ -282,6 +265,44 @@ impl<'a> Trials<'a> {
             unsure: unsure.finish(),
             parts: self.parts,
         }
+    }
+
+    fn gather(&self, runs: &[Run], keep: &impl Fn(&Trial, &[CountedRow]) -> bool) -> Gathered {
+        let mut real = ClosedCountsBuilder::on_grid(self.queue, self.grid);
+        let mut reviewed = ClosedCountsBuilder::new(self.queue);
+        let mut unsure = ClosedCountsBuilder::new(self.queue);
+        for run in runs {
+            run.each(
+                #[inline(always)]
+                |trial, rows| match (trial.label, rows) {
+                    _ if !keep(trial, rows) => {}
+                    (Label::Real, [row]) => real.add_row(row, trial.weight),
+                    (Label::Real, _) => real.add(rows.chunk_by(same_item(self.queue)), trial.weight),
+                    (Label::Reviewed, _) => {
+                        real.add(rows.chunk_by(same_item(self.queue)), trial.weight);
+                        reviewed.add(rows.chunk_by(same_item(self.queue)), trial.weight);
+                    }
+                    (Label::Unsure, _) => unsure.add_item(rows, trial.weight),
+                },
+            );
+        }
+        Gathered { real, reviewed, unsure }
+    }
+}
+
+/// What one thread has gathered for the lists of the same names in [`MissCounts`].
+struct Gathered {
+    real: ClosedCountsBuilder,
+    reviewed: ClosedCountsBuilder,
+    unsure: ClosedCountsBuilder,
+}
+
+impl Gathered {
+    fn with(mut self, other: Gathered) -> Gathered {
+        self.real.absorb(other.real);
+        self.reviewed.absorb(other.reviewed);
+        self.unsure.absorb(other.unsure);
+        self
     }
 }
 

@@ -2,11 +2,11 @@
 //! crate takes over, since it knows every encoding and has the last word on damage.
 
 use bumpalo::Bump;
-use cutline_core::queue::Cell;
+use cutline_core::queue::{Cell, Cells};
 use eyre::{OptionExt, Result};
 
 use super::column::{Chunk, Column};
-use super::pages::{Cells, PageDecoder};
+use super::pages::PageDecoder;
 
 /// Reads one chunk's cells, a run of rows at a time.
 pub(crate) struct CellReader<'c> {
@@ -49,7 +49,7 @@ impl<'c> CellReader<'c> {
         };
         let cells = self.chunk.leaf.meaning.cells(&column.read(rows)?, arena);
         if cells.len() == rows {
-            return Ok((cells, None));
+            return Ok(Cells::Listed(cells));
         }
         // The library leaves nulls out, and the definition levels say where they belong.
         let mut values = cells.into_iter();
@@ -57,6 +57,6 @@ impl<'c> CellReader<'c> {
         let levels = column.definitions.iter();
         let cells: Option<Vec<Cell>> =
             levels.map(|&level| if level == defined { values.next() } else { Some(Cell::MISSING) }).collect();
-        Ok((cells.ok_or_eyre("a column has too few values")?, None))
+        Ok(Cells::Listed(cells.ok_or_eyre("a column has too few values")?))
     }
 }

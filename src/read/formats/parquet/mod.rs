@@ -21,7 +21,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bumpalo::Bump;
-use cutline_core::queue::{Cell, Place, Record, Table, same_name};
+use cutline_core::queue::{Cell, Cells, Place, Record, Table, same_name};
 use eyre::{Result, WrapErr, ensure, eyre};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use serde_json::{Map, Value};
@@ -30,7 +30,6 @@ use self::cells::CellReader;
 use self::column::{Chunk, Column};
 use self::damage::{check, guarded};
 use self::leaf::Leaf;
-use self::pages::Cells;
 use super::block::{Block, Feed};
 use super::context::ReadContext;
 use super::context::cannot_read;
@@ -158,12 +157,12 @@ impl Rows {
     ) -> Result<Cells<'a>> {
         match reader {
             Wanted::Plain(reader) => reader.read(len, arena),
-            Wanted::Nested(parts) if parts.is_empty() => Ok((vec![Cell::MISSING; len], None)),
+            Wanted::Nested(parts) if parts.is_empty() => Ok(Cells::Listed(vec![Cell::MISSING; len])),
             Wanted::Nested(parts) => {
                 let records = nesting::assemble(parts, len)?;
                 let texts = records.into_iter().map(|fields| self.record(first, fields).text(field));
                 let cells = texts.map(|text| Cell::Text(arena.alloc_str(&text.unwrap_or_default())));
-                Ok((cells.collect(), None))
+                Ok(Cells::Listed(cells.collect()))
             }
         }
     }
@@ -228,8 +227,8 @@ impl Block for Rows {
             arena.reset();
             let wanted = readers.iter_mut().zip(fields);
             let columns = wanted.map(|(reader, field)| self.read_field(reader, field, first, len, &arena));
-            let (columns, entries) = guarded(name, || columns.collect())?;
-            visit(&Table { len, columns, broken: Vec::new(), entries })?;
+            let columns = guarded(name, || columns.collect())?;
+            visit(&Table { len, columns, broken: Vec::new() })?;
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! Decodes the usual pages of a column that is not nested: plain values, or indices into a dictionary.
 //!
-//! The `parquet` crate counts a reference for every text, and copies a dictionary's entry for every row. Here a row is
-//! a look-up. The rows' dictionary entries are handed on too, so that a word's meaning is found once for each entry.
+//! The `parquet` crate counts a reference for every text, and copies a dictionary's entry for every row. Here the rows'
+//! entries are handed on with the dictionary, so that a word's meaning is found once for each entry.
 
 use bumpalo::Bump;
 use bytes::{Buf, Bytes};
-use cutline_core::queue::Cell;
+use cutline_core::queue::{Cell, Cells};
 use eyre::{OptionExt, Result, bail, ensure};
 use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::{Page, PageReader};
@@ -19,15 +19,12 @@ const ENDS_EARLY: &str = "a page ends early";
 /// Rows inside a page can be skipped only by decoding them, and this bounds the memory that takes.
 const ROWS_SKIPPED_AT_ONCE: usize = 4096;
 
-/// Some rows' cells, and each row's dictionary entry if every row is in the dictionary. A null has the entry after the
-/// dictionary's last.
-pub(crate) type Cells<'a> = (Vec<Cell<'a>>, Option<Vec<u32>>);
-
 /// Reads one chunk's pages in order.
 pub(crate) struct PageDecoder<'c> {
     chunk: &'c Chunk<'c>,
     pages: Box<dyn PageReader>,
-    dictionary: Vec<Cell<'c>>,
+    /// Ends with a missing cell, which is the entry of a null.
+    dictionary: &'c [Cell<'c>],
     /// How many rows of the current page are still to come.
     rows_left: usize,
     /// The current page's definition levels, which tell the nulls. `None` for a column that cannot be null.
@@ -52,6 +49,8 @@ impl<'c> PageDecoder<'c> {
             let entries = take_plain(&mut buf, chunk.metadata.column_descr(), num_values as usize)?;
             dictionary = chunk.leaf.meaning.cells(&entries, arena);
         }
+        dictionary.push(Cell::MISSING);
+        let dictionary = arena.alloc_slice_copy(&dictionary);
         while let Some(rows) =
             pages.peek_next_page()?.and_then(|page| page.num_levels).filter(|&rows| rows <= first_row)
         {
@@ -71,13 +70,11 @@ impl<'c> PageDecoder<'c> {
     where
         'c: 'a,
     {
-        let (mut cells, mut entries) = self.read_in_page(rows, arena)?;
-        while cells.len() < rows {
-            let (more_cells, more_entries) = self.read_in_page(rows - cells.len(), arena)?;
-            cells.extend(more_cells);
-            entries = entries.zip(more_entries).map(|(entries, more)| [entries, more].concat());
+        let mut cells = self.read_in_page(rows, arena)?;
+        while cells.rows() < rows {
+            cells.append(self.read_in_page(rows - cells.rows(), arena)?);
         }
-        Ok((cells, entries))
+        Ok(cells)
     }
 
     /// Up to `most` cells, stopping at the end of the current page.
@@ -102,18 +99,15 @@ impl<'c> PageDecoder<'c> {
         match &mut self.values {
             Encoded::Plain(bytes) => {
                 let cells = self.chunk.leaf.meaning.cells(&take_plain(bytes, column, count)?, arena);
-                Ok((with_nulls(cells, &levels, defined, Cell::MISSING), None))
+                Ok(Cells::Listed(with_nulls(cells, &levels, defined, Cell::MISSING)))
             }
             Encoded::Indices(runs) => {
                 let mut entries = Vec::new();
-                let dictionary = self.dictionary.as_slice();
                 runs.read(count, &mut entries)?;
-                let null = dictionary.len() as u32;
-                let cells = looked_up(&entries, dictionary).ok_or_eyre("a dictionary lacks an entry")?;
-                Ok((
-                    with_nulls(cells, &levels, defined, Cell::MISSING),
-                    Some(with_nulls(entries, &levels, defined, null)),
-                ))
+                let null = self.dictionary.len() as u32 - 1;
+                let is_whole = entries.iter().fold(true, |is_whole, &entry| is_whole & (entry < null));
+                ensure!(is_whole, "a dictionary lacks an entry");
+                Ok(Cells::Coded { dictionary: self.dictionary, entries: with_nulls(entries, &levels, defined, null) })
             }
         }
     }
@@ -141,21 +135,6 @@ impl<'c> PageDecoder<'c> {
         self.rows_left = page.num_values() as usize;
         Ok(())
     }
-}
-
-/// `None` when an entry lies outside the dictionary. It is kept out of its caller, so that the loop has the registers to itself.
-#[inline(never)]
-fn looked_up<'c>(entries: &[u32], dictionary: &[Cell<'c>]) -> Option<Vec<Cell<'c>>> {
-    let mut is_whole = true;
-    let cells = entries.iter().map(|&entry| {
-        *dictionary.get(entry as usize).unwrap_or_else(|| {
-            std::hint::cold_path();
-            is_whole = false;
-            &Cell::MISSING
-        })
-    });
-    let cells = cells.collect();
-    is_whole.then_some(cells)
 }
 
 /// `values` with a `null` put in for each level that is not `defined`.

@@ -99,7 +99,8 @@ fn unpack_any(bytes: &[u8], first_bit: usize, width: usize, count: usize, number
         ..=4 => unpack::<8, true>(bytes, first_bit, width, count, numbers),
         5..=7 => unpack::<8, false>(bytes, first_bit, width, count, numbers),
         8..=14 => unpack::<4, false>(bytes, first_bit, width, count, numbers),
-        15..=28 => unpack::<2, false>(bytes, first_bit, width, count, numbers),
+        15..=19 => unpack::<3, false>(bytes, first_bit, width, count, numbers),
+        20..=28 => unpack::<2, false>(bytes, first_bit, width, count, numbers),
         _ => unpack::<1, false>(bytes, first_bit, width, count, numbers),
     }
 }

@@ -159,7 +159,7 @@ impl Delimited {
             }
             for (column, &position) in table.columns.iter_mut().zip(positions) {
                 let raw = rows.cells.get(position).copied().unwrap_or_default();
-                column.push(if row.backslashed {
+                column.to_mut().push(if row.backslashed {
                     Cell::Text(arena.alloc_str(&row.unquote(raw)))
                 } else {
                     cell(raw, arena)
@@ -243,6 +243,7 @@ impl<'a> RawCells<'a, '_> {
     #[inline]
     fn take(&self, run: &mut Vec<usize>, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
         for (column, &position) in table.columns.iter_mut().zip(positions) {
+            let column = column.to_mut();
             if position < self.width {
                 take_column(self.text, self.starts.get(position..).unwrap_or_default(), run, column, arena);
             } else {

@@ -64,7 +64,7 @@ impl JsonLines {
             self.context.fields.add(paths.filter(|path| is_listed_severity(path)).take(LISTED_SEVERITIES));
         }
         for (column, field) in table.columns.iter_mut().zip(fields) {
-            column.push(Cell::Text(match record.get(field) {
+            column.to_mut().push(Cell::Text(match record.get(field) {
                 None | Some(Value::Null) => "",
                 Some(Value::String(text)) => arena.alloc_str(text),
                 Some(other) => arena.alloc_str(&other.to_string()),
@@ -113,7 +113,7 @@ impl Layout for JsonLines {
             if picker.pick(offset, offset + line.len()) {
                 let cells = picker.picked.iter().map(|text| Cell::Text(text.unwrap_or_default()));
                 for (column, cell) in table.columns.iter_mut().zip(cells) {
-                    column.push(cell);
+                    column.to_mut().push(cell);
                 }
                 table.len += 1;
             } else {
@@ -190,7 +190,7 @@ mod tests {
 
     /// The quick way keeps a number or an object as it was written, so cells are compared as JSON.
     fn meanings(table: &Table) -> Vec<Value> {
-        table.columns.iter().flatten().map(|cell| meaning(&cell.text())).collect()
+        table.columns.iter().flat_map(|cells| cells.iter()).map(|cell| meaning(&cell.text())).collect()
     }
 
     /// Read as a record's value is, which keeps the digits of a long number.

@@ -11,7 +11,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use bumpalo::Bump;
 use cutline_core::mapping::{Mapping, Words};
 use cutline_core::queue::{
-    Cell, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, findings, same_name,
+    Cell, Cells, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, findings, same_name,
 };
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
@@ -50,7 +50,7 @@ impl Matching {
     }
 
     /// Whether cutline may print some item's id otherwise than `ids` have it.
-    fn may_print_other(&self, ids: &[Cell]) -> bool {
+    fn may_print_other(&self, ids: &Cells) -> bool {
         !self.scope.is_empty() || ids.iter().any(|id| id.is_blank())
     }
 
@@ -111,7 +111,7 @@ impl Joins {
     fn matches(
         &self,
         matching: &Matching,
-        keys: &[Vec<Cell>],
+        keys: &[Cells],
         records: impl FnOnce() -> Result<Vec<Record>>,
     ) -> Result<Vec<Vec<Match<'_>>>> {
         let needs_records =
@@ -146,7 +146,7 @@ impl Joins {
                 let files: Vec<_> =
                     files.filter_map(|(file, found)| Some((file, found, file.field_number(field)?))).collect();
                 let role = matching.role_of(field);
-                for (row, cell) in column.iter_mut().enumerate().take_while(|_| !files.is_empty()) {
+                for (row, cell) in column.to_mut().iter_mut().enumerate().take_while(|_| !files.is_empty()) {
                     values.clear();
                     values.extend(files.iter().flat_map(|(file, found, field)| file.values(found[row], *field)));
                     *cell = merge(role, &matching.words, *cell, &values, &arena);
@@ -215,7 +215,7 @@ impl Joins {
 }
 
 /// What `file` has on each of `ids`. `printed` has each row's printed ids, or is empty when they are not needed.
-fn find_each<'f>(file: &'f JoinedFile, ids: &[Cell], printed: &[Vec<String>]) -> Vec<Match<'f>> {
+fn find_each<'f>(file: &'f JoinedFile, ids: &Cells, printed: &[Vec<String>]) -> Vec<Match<'f>> {
     let rows = ids.iter().enumerate();
     rows.map(|(row, &id)| file.find(id, printed.get(row).map_or(&[], Vec::as_slice))).collect()
 }
