@@ -107,4 +107,20 @@ mod tests {
             assert!(sizes.sum::<u64>() <= 3 * FILE_BYTES);
         }
     }
+
+    #[test]
+    fn a_padded_text_is_left_and_read_back_as_it_was() {
+        let spool = Spool::default();
+        let large = LARGE_BYTES as usize;
+        let texts =
+            [(1, large + 1), (2, 10), (3, large + ROUND_BYTES), (4, large - 1)].map(|(byte, len)| vec![byte; len]);
+        let mut written = texts.clone();
+        let held = written.each_mut().map(|text| spool.append(text).unwrap());
+        assert!(written == texts);
+        for (spooled, text) in held.iter().zip(&texts) {
+            let mut read = vec![0; text.len()];
+            spooled.read(&mut read).unwrap();
+            assert!(read == *text);
+        }
+    }
 }
