@@ -91,7 +91,7 @@ impl Store {
             let mut entering = Entering::new(transaction, reviews, run.sign_off_number, today, at, batch.keys())?;
             let mut logged = log_closures(transaction, run, batch, reviews, &mut entering, at)?;
             // Escalations come second, so that an item stays open when one of its rows closes and another does not.
-            standings::note_escalations(transaction, run.number, &batch.items_handed_on())?;
+            standings::note_escalations(transaction, run.number, batch)?;
             for (decided, fate) in batch.handed_on() {
                 entering.enter(&decided.entry.subject, &decided.circumstances, fate)?;
             }

@@ -9,7 +9,7 @@ use eyre::Result;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{BareClosure, DecidedItem, Store, Subject};
+use super::{BareClosure, Batch, DecidedItem, Store, Subject};
 
 /// How a run left an item, from the least to the most open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,13 +102,13 @@ pub(super) fn note_closure(connection: &Connection, run: i64, entry: &DecidedIte
 }
 
 /// Notes which of a run's escalated items had been closed.
-pub(super) fn note_escalations(connection: &Connection, run: i64, escalated: &[&DecidedItem]) -> rusqlite::Result<()> {
+pub(super) fn note_escalations(connection: &Connection, run: i64, batch: &Batch) -> rusqlite::Result<()> {
     const HAS_CONSOLE: &str = "SELECT EXISTS (SELECT 1 FROM standings) OR EXISTS (SELECT 1 FROM pushes)";
     // Most stores never meet a console, and a look-up for each escalation would slow their runs.
     if !connection.prepare_cached(HAS_CONSOLE)?.query_row([], |row| row.get::<_, bool>(0))? {
         return Ok(());
     }
-    for entry in escalated {
+    for entry in batch.items_handed_on() {
         for (closure, closed) in closures_of(connection, entry)? {
             let Some(stamps) = Stamps::in_json(closed.item()) else { continue };
             let standing = Standing::of_escalation(entry, &closed);
