@@ -59,8 +59,7 @@ impl Batch {
     }
 
     /// Appends `more` items. `share_read` tells how large the columns will be, which saves moving them each time that
-    /// they double. The share runs ahead of the rows that have come, so the guess is generous: room that is never
-    /// written costs nothing.
+    /// they double. The share is rough, so the guess is generous: room that is never written costs nothing.
     pub(crate) fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
         let growth = share_read.map_or(2.0, |share| (2.5 / share).clamp(2.0, 256.0));
         if more.marks.is_empty() {

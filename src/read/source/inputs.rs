@@ -157,10 +157,12 @@ impl Source {
         self.context.fields.len()
     }
 
-    /// The share of the input that has been read, when its size is known.
+    /// The share of the input that a pass has handed on, when its size is known.
     pub fn share_read(&self) -> Option<f64> {
         let total = self.total_bytes.filter(|_| !self.context.pace.is_followed())?;
-        Some((self.context.bytes_read() as f64 / total.max(1) as f64).min(1.0))
+        // The bytes also count the blocks that other threads are still parsing.
+        let share_of_bytes = (self.context.bytes_read() as f64 / total.max(1) as f64).min(1.0);
+        Some(share_of_bytes * self.blocks().share_counted())
     }
 
     /// Whether the next records may be a long time coming.

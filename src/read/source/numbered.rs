@@ -38,6 +38,11 @@ impl NumberedBlocks {
         }
     }
 
+    /// The share of the blocks so far that have been counted.
+    pub(crate) fn share_counted(&self) -> f64 {
+        (self.first_index + self.ends.len()) as f64 / self.next_index().max(1) as f64
+    }
+
     /// The id after the last record that has been counted.
     fn end(&self) -> usize {
         self.ends.back().copied().unwrap_or(self.first_id)

@@ -163,16 +163,52 @@ fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Res
         Physical::FLOAT => Values::Float(numbers(bytes, count, f32::from_le_bytes)?),
         Physical::DOUBLE => Values::Double(numbers(bytes, count, f64::from_le_bytes)?),
         Physical::BYTE_ARRAY => {
-            let page = &bytes[..];
-            let mut ends = vec![0; count];
-            let mut end = 0;
-            for own in &mut ends {
-                let Some(&length) = page.get(end..).and_then(<[u8]>::first_chunk) else { bail!(ENDS_EARLY) };
-                end += LENGTH_BYTES + u32::from_le_bytes(length) as usize;
-                *own = end as u32;
-            }
-            Values::Prefixed(take(bytes, end)?, ends)
+            let ends = ends_of_strings(bytes, count).ok_or_eyre(ENDS_EARLY)?;
+            Values::Prefixed(take(bytes, ends.last().map_or(0, |&end| end as usize))?, ends)
         }
         _ => bail!("a column is of an unusual type"),
     })
+}
+
+/// Where each of the first `count` strings of `page` ends. `None` when the page has fewer.
+fn ends_of_strings(page: &[u8], count: usize) -> Option<Vec<u32>> {
+    let size_of_first = |bytes: &[u8]| Some(LENGTH_BYTES + u32::from_le_bytes(*bytes.first_chunk()?) as usize);
+    // Ids and times mostly have one length. Checking that is quicker than a walk in which each step waits for the last.
+    let size = size_of_first(page).unwrap_or(LENGTH_BYTES);
+    let alike = page.chunks_exact(size).take(count).take_while(|string| size_of_first(string) == Some(size)).count();
+    let mut ends = Vec::with_capacity(count);
+    ends.extend((1..alike + 1).map(|strings| (strings * size) as u32));
+    let mut end = alike * size;
+    for _ in alike..count {
+        end += size_of_first(page.get(end..)?)?;
+        ends.push(end as u32);
+    }
+    (end <= page.len()).then_some(ends)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn page(strings: &[&str]) -> Vec<u8> {
+        strings.iter().flat_map(|text| [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat()).collect()
+    }
+
+    #[test]
+    fn strings_end_where_their_lengths_say() {
+        let mixed = page(&["A-8", "A-9", "A-10", "", "A-1"]);
+        assert_eq!(ends_of_strings(&mixed, 5), Some(vec![7, 14, 22, 26, 33]));
+        assert_eq!(ends_of_strings(&mixed, 1), Some(vec![7]));
+        assert_eq!(ends_of_strings(&page(&["", ""]), 2), Some(vec![4, 8]));
+        assert_eq!(ends_of_strings(&[], 0), Some(vec![]));
+    }
+
+    #[test]
+    fn a_page_that_is_cut_off_has_no_ends() {
+        let whole = page(&["A-8", "A-9"]);
+        assert_eq!(ends_of_strings(&whole, 3), None);
+        for len in 0..whole.len() {
+            assert_eq!(ends_of_strings(&whole[..len], 2), None);
+        }
+    }
 }
