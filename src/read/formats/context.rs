@@ -43,10 +43,10 @@ impl ReadContext {
     }
 
     /// Keeps text that cannot be read twice from where it came.
-    pub(crate) fn keep(&self, bytes: &mut Vec<u8>) -> Result<Spooled> {
+    pub(crate) fn keep(&self, bytes: &[u8]) -> Result<Spooled> {
         match &self.spool {
             Some(spool) => spool.append(bytes),
-            None => Ok(Spooled::InMemory(bytes.clone())),
+            None => Ok(Spooled::InMemory(bytes.to_vec())),
         }
     }
 

@@ -17,8 +17,6 @@ const FILE_BYTES: u64 = 8 << 20;
 
 /// Smaller texts come from a slow stream, which would take long to fill any room that was reserved.
 const LARGE_BYTES: u64 = 128 << 10;
-/// A large text is padded to a multiple of this, so that the kernel can cache it in one piece and not page by page.
-const ROUND_BYTES: usize = 64 << 10;
 
 /// The temporary files of one source.
 #[derive(Default)]
@@ -39,15 +37,9 @@ pub(crate) enum Spooled {
 }
 
 impl Spool {
-    /// `bytes` are padded while they are written, and are then as they were.
-    pub(crate) fn append(&self, bytes: &mut Vec<u8>) -> Result<Spooled> {
-        let len = bytes.len();
-        let padded = if len as u64 >= LARGE_BYTES { len.next_multiple_of(ROUND_BYTES) } else { len };
-        let (file, offset) = self.room_for(padded as u64)?;
-        bytes.resize(padded, 0);
-        let written = os::write_all_at(&file, bytes, offset);
-        bytes.truncate(len);
-        written.wrap_err(NO_SPOOL)?;
+    pub(crate) fn append(&self, bytes: &[u8]) -> Result<Spooled> {
+        let (file, offset) = self.room_for(bytes.len() as u64)?;
+        os::write_all_at(&file, bytes, offset).wrap_err(NO_SPOOL)?;
         Ok(Spooled::InFile { file, offset })
     }
 
@@ -96,7 +88,7 @@ mod tests {
         let spool = Spool::default();
         let mut held = VecDeque::new();
         for number in 0..80 {
-            held.push_back(spool.append(&mut vec![number; 1 << 20]).unwrap());
+            held.push_back(spool.append(&vec![number; 1 << 20]).unwrap());
             if held.len() > 2 {
                 let mut start = [0];
                 held.pop_front().unwrap().read(&mut start).unwrap();
@@ -105,22 +97,6 @@ mod tests {
             let files = spool.0.lock().unwrap();
             let sizes = files.open.iter().filter_map(Weak::upgrade).map(|file| file.metadata().unwrap().len());
             assert!(sizes.sum::<u64>() <= 3 * FILE_BYTES);
-        }
-    }
-
-    #[test]
-    fn a_padded_text_is_left_and_read_back_as_it_was() {
-        let spool = Spool::default();
-        let large = LARGE_BYTES as usize;
-        let texts =
-            [(1, large + 1), (2, 10), (3, large + ROUND_BYTES), (4, large - 1)].map(|(byte, len)| vec![byte; len]);
-        let mut written = texts.clone();
-        let held = written.each_mut().map(|text| spool.append(text).unwrap());
-        assert!(written == texts);
-        for (spooled, text) in held.iter().zip(&texts) {
-            let mut read = vec![0; text.len()];
-            spooled.read(&mut read).unwrap();
-            assert!(read == *text);
         }
     }
 }
